@@ -1,1 +1,1 @@
-web: gunicorn --config python:dashboard.hosting.gunicorn_settings
+web: gunicorn --config python:learnmap.dashboard.hosting.gunicorn_settings

@@ -14,9 +14,9 @@ import tomli_w
 from hmmlearn.hmm import CategoricalHMM
 
 import learnmap as lm
-from pipelines.activity.robot import CODES
-from pipelines.logs.demo.camp import SCRIPT
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.activity.robot import CODES
+from learnmap.pipelines.logs.demo.camp import SCRIPT
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 SESSION = 50
 UNSEEN_SEEDS = range(100, 120)

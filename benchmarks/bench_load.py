@@ -20,9 +20,9 @@ from random import Random
 import numpy as np
 
 from benchmarks.visiting import Visitor, browser_session, hosted_server, until
-from dashboard.jobs.worker import BROKEN
-from dashboard.pages import PAGES
-from pipelines.logs.demo.course import simulate_course
+from learnmap.dashboard.jobs.worker import BROKEN
+from learnmap.dashboard.pages import PAGES
+from learnmap.pipelines.logs.demo.course import simulate_course
 
 VISITORS, UPLOADERS = 30, 5
 SECONDS, PARTS = float(sys.argv[1]) if sys.argv[1:] else 120, 6

@@ -11,11 +11,11 @@ import pandas as pd
 import pm4py
 
 from benchmarks.simulated_log import simulated_log
-from pipelines.figures.export import map_file
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.printing import FORMATS
-from pipelines.figures.widget import map_markup
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.printing import FORMATS
+from learnmap.pipelines.figures.widget import map_markup
+from learnmap.pipelines.models.markov import MarkovModel
 
 
 def best(work, runs=3):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import learnmap as lm
-from pipelines.logs.files.pm4py_extra import load_pm4py
+from learnmap.pipelines.logs.files.pm4py_extra import load_pm4py
 
 SHARED = Path(os.environ.get("LEARNMAP_SHARED", "../shared"))
 PATH = ["Course_view", "Instructions", "Practicals", "Assignment"]

@@ -15,9 +15,9 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_mutual_info_score
 
-from pipelines.logs.demo.essay import PLANTED, demo_essay
-from pipelines.logs.from_lists import sequences_from_codes
-from pipelines.patterns.discovery import find_patterns
+from learnmap.pipelines.logs.demo.essay import PLANTED, demo_essay
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.patterns.discovery import find_patterns
 
 SHARED = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared"))
 # Three ways through the same four actions.

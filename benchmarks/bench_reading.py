@@ -27,7 +27,7 @@ def write_log(path: Path, layout: str, events: int) -> None:
     from pyarrow import csv
 
     from benchmarks.simulated_log import simulated_log
-    from pipelines.logs.demo.tactics import CLICKS
+    from learnmap.pipelines.logs.demo.tactics import CLICKS
 
     clicks = list(CLICKS.values())[:-2]  # not the teacher's
     log = simulated_log(events, len(clicks))

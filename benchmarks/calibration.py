@@ -7,7 +7,7 @@ import pandas as pd
 
 import learnmap as lm
 from benchmarks.classes import first_against_rest, random_map, resampled_class, simulated_class, two_periods
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.markov import MarkovModel
 
 ACTIONS = 6
 

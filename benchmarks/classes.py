@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 
 def random_map(actions, rng):

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 SHAPES = ("short", "long")
 TACTICS = 3

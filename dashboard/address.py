@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from urllib.parse import parse_qs, urlencode
 
-from dashboard.projects import DEMO
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import Filters
-from pipelines.logs.recipe_files import from_plain
+from learnmap.dashboard.projects import DEMO
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Filters
+from learnmap.pipelines.logs.recipe_files import from_plain
 
 BOUNDS = {"min": "low", "max": "high"}
 

@@ -6,19 +6,19 @@ from functools import cache
 import dash_mantine_components as dmc
 from dash import Dash
 
-import dashboard.routing  # noqa: F401  registers the callbacks
-from dashboard.components.parts import tell
-from dashboard.guard import guard
-from dashboard.jobs.board import JobBoard
-from dashboard.jobs.supervisor import Supervisor
-from dashboard.jobs.worker import BROKEN
-from dashboard.library import Library
-from dashboard.settings import read_settings
-from dashboard.shell import shell
-from dashboard.upload import uploads
-from pipelines.errors import LearnmapError
-from pipelines.figures.fonts import ASSETS
-from pipelines.logs import limits
+import learnmap.dashboard.routing  # noqa: F401  registers the callbacks
+from learnmap.dashboard.components.parts import tell
+from learnmap.dashboard.guard import guard
+from learnmap.dashboard.jobs.board import JobBoard
+from learnmap.dashboard.jobs.supervisor import Supervisor
+from learnmap.dashboard.jobs.worker import BROKEN
+from learnmap.dashboard.library import Library
+from learnmap.dashboard.settings import read_settings
+from learnmap.dashboard.shell import shell
+from learnmap.dashboard.upload import uploads
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.fonts import ASSETS
+from learnmap.pipelines.logs import limits
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">

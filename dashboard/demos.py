@@ -6,12 +6,12 @@ from functools import cached_property
 
 from pandas.util import hash_pandas_object
 
-from dashboard.project import Project, Upload, digest
-from pipelines.logs.demo.camp import camp_tables
-from pipelines.logs.demo.course import demo_tables
-from pipelines.logs.demo.essay import ESSAY_RECIPE, essay_tables
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.recipe import Recipe
+from learnmap.dashboard.project import Project, Upload, digest
+from learnmap.pipelines.logs.demo.camp import camp_tables
+from learnmap.pipelines.logs.demo.course import demo_tables
+from learnmap.pipelines.logs.demo.essay import ESSAY_RECIPE, essay_tables
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.recipe import Recipe
 
 DEMO = "demo"
 CAMP = "camp"

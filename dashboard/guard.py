@@ -12,9 +12,9 @@ from flask import Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.sansio.utils import host_is_trusted
 
-from dashboard.hosting import visitors
-from dashboard.library import library
-from pipelines.logs.limits import MEGABYTE
+from learnmap.dashboard.hosting import visitors
+from learnmap.dashboard.library import library
+from learnmap.pipelines.logs.limits import MEGABYTE
 
 LOOPBACK = ["127.0.0.1", "localhost"]
 HEALTH = "/healthz"

@@ -7,16 +7,16 @@ from functools import partial
 
 from flask import current_app
 
-from dashboard.demos import DEMOS
-from dashboard.memo import Memo
-from dashboard.project import Project, Upload
-from dashboard.settings import ServerSettings
-from dashboard.storage.data_folder import DataFolder
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.record import DAMAGED, Record, StoredUpload, stored_recipe
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.reading import interpret
+from learnmap.dashboard.demos import DEMOS
+from learnmap.dashboard.memo import Memo
+from learnmap.dashboard.project import Project, Upload
+from learnmap.dashboard.settings import ServerSettings
+from learnmap.dashboard.storage.data_folder import DataFolder
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import DAMAGED, Record, StoredUpload, stored_recipe
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.reading import interpret
 
 # Sizes are counted in rows. A small log weighs more than its rows, and the largest still fit.
 ROWS_KEPT = 3_000_000

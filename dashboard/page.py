@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dashboard.scope import Scope
+from learnmap.dashboard.scope import Scope
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import Any
 
 import psutil
 
-from dashboard.hosting.server_log import log_without_data
-from pipelines.logs.limits import MEGABYTE
+from learnmap.dashboard.hosting.server_log import log_without_data
+from learnmap.pipelines.logs.limits import MEGABYTE
 
 POLL_SECONDS = 0.05
 NICENESS = 5

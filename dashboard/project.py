@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.recipe_files import to_plain
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe_files import to_plain
 
 
 def new_id() -> str:

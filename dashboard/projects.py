@@ -10,20 +10,20 @@ from typing import IO, Any, Literal, TypeVar
 from flask import g
 from pydantic import BaseModel
 
-from dashboard.demos import CAMP, DEMO, DEMOS
-from dashboard.library import Library, Workspace, library
-from dashboard.project import Project, Upload, new_id
-from dashboard.sharing import READ_ONLY, SHARED, SharedProject
-from dashboard.storage import archive
-from dashboard.storage.data_folder import HOUSE
-from dashboard.storage.disk import size_of
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.record import LONGEST_NAME, Record, StoredUpload, stored_recipe, understood
-from dashboard.storage.results import StoredResult, write_result
-from dashboard.storage.tables import without_private
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.recipe_files import to_plain
+from learnmap.dashboard.demos import CAMP, DEMO, DEMOS
+from learnmap.dashboard.library import Library, Workspace, library
+from learnmap.dashboard.project import Project, Upload, new_id
+from learnmap.dashboard.sharing import READ_ONLY, SHARED, SharedProject
+from learnmap.dashboard.storage import archive
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.dashboard.storage.disk import size_of
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import LONGEST_NAME, Record, StoredUpload, stored_recipe, understood
+from learnmap.dashboard.storage.results import StoredResult, write_result
+from learnmap.dashboard.storage.tables import without_private
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe_files import to_plain
 
 __all__ = ["CAMP", "DEMO", "DEMOS", "Listed", "Project", "ProjectStore", "Upload", "store"]
 

@@ -5,17 +5,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, callback, get_relative_path, html, strip_relative_path
 
-from dashboard import address
-from dashboard.components.filters import active_filters
-from dashboard.components.parts import aria, file_button, icon, link_button, notice
-from dashboard.page import Page, Section
-from dashboard.pages import PAGES, projects
-from dashboard.pages.data.columns import unreadable
-from dashboard.pages.projects.menu import project_menu
-from dashboard.projects import Project, store
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
+from learnmap.dashboard import address
+from learnmap.dashboard.components.filters import active_filters
+from learnmap.dashboard.components.parts import aria, file_button, icon, link_button, notice
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages import PAGES, projects
+from learnmap.dashboard.pages.data.columns import unreadable
+from learnmap.dashboard.pages.projects.menu import project_menu
+from learnmap.dashboard.projects import Project, store
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
 
 OWNERS_ONLY = ("data",)  # pages that are of no use through a read-only link
 

@@ -10,12 +10,12 @@ from urllib.parse import parse_qs, urlencode
 from dash import State, get_relative_path, set_props
 from pydantic import BaseModel, ConfigDict
 
-from dashboard import address
-from dashboard.memo import Memo
-from dashboard.projects import Project, store
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.recipe import Filters, Recipe
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard import address
+from learnmap.dashboard.memo import Memo
+from learnmap.dashboard.projects import Project, store
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.recipe import Filters, Recipe
+from learnmap.pipelines.logs.sequences import Sequences
 
 # Callbacks take this last, and open it with `Scope.of`.
 SCOPE = State("scope", "data")

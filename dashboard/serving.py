@@ -14,22 +14,22 @@ from pathlib import Path
 
 from waitress import create_server
 
-from dashboard import address
-from dashboard.app import create_app
-from dashboard.library import library
-from dashboard.pages.export.restoring import restore
-from dashboard.pages.map.class_map import class_scene
-from dashboard.project import digest
-from dashboard.projects import DEMO, Project, Upload, store
-from dashboard.scope import Scope, log_of
-from dashboard.upload import upload_name
-from pipelines.disk import opening
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs import limits
-from pipelines.logs.reading import open_input
-from pipelines.logs.recipe import Filters, Recipe
-from pipelines.logs.recipe_files import to_plain
-from pipelines.reports.plan import Plan
+from learnmap.dashboard import address
+from learnmap.dashboard.app import create_app
+from learnmap.dashboard.library import library
+from learnmap.dashboard.pages.export.restoring import restore
+from learnmap.dashboard.pages.map.class_map import class_scene
+from learnmap.dashboard.project import digest
+from learnmap.dashboard.projects import DEMO, Project, Upload, store
+from learnmap.dashboard.scope import Scope, log_of
+from learnmap.dashboard.upload import upload_name
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.reading import open_input
+from learnmap.pipelines.logs.recipe import Filters, Recipe
+from learnmap.pipelines.logs.recipe_files import to_plain
+from learnmap.pipelines.reports.plan import Plan
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050

@@ -8,16 +8,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from dashboard.library import Library, Workspace
-from dashboard.project import Project, Upload, digest
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.record import Plain, Record
-from pipelines.activity.robot import CODES, LEFT_OUT
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import Table
-from pipelines.logs.pseudonyms import pseudonymise, session_settings
+from learnmap.dashboard.library import Library, Workspace
+from learnmap.dashboard.project import Project, Upload, digest
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import Plain, Record
+from learnmap.pipelines.activity.robot import CODES, LEFT_OUT
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import Table
+from learnmap.pipelines.logs.pseudonyms import pseudonymise, session_settings
 
 SHARED = "shared-"  # with a link's token, the id of the project that it opens
 NAME = "Shared project"  # the owner's name for it is often a file's, which may be a person's

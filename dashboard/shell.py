@@ -6,11 +6,11 @@ import dash_ag_grid as dag
 import dash_mantine_components as dmc
 from dash import dcc, get_asset_url, html
 
-from dashboard.components.filters import filter_drawer
-from dashboard.components.parts import aria, file_button, icon
-from dashboard.components.when_seen import WhenSeen
-from dashboard.library import library
-from dashboard.upload import most_bytes
+from learnmap.dashboard.components.filters import filter_drawer
+from learnmap.dashboard.components.parts import aria, file_button, icon
+from learnmap.dashboard.components.when_seen import WhenSeen
+from learnmap.dashboard.library import library
+from learnmap.dashboard.upload import most_bytes
 
 BLUES = [
     "#e6f3fb",

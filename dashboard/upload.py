@@ -12,18 +12,18 @@ from dash import get_relative_path
 from flask import Blueprint, Response, abort, request, send_file
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from dashboard import address
-from dashboard.hosting.reading import read_apart, turn_of
-from dashboard.library import library
-from dashboard.projects import Project, Upload, store
-from dashboard.scope import log_of
-from dashboard.sharing import READ_ONLY
-from dashboard.storage.archive import ENDING
-from dashboard.storage.disk import saving
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.intake import open_project, open_tables
-from pipelines.errors import AmbiguityError, LearnmapError, NotALogError
-from pipelines.logs import limits, wording
+from learnmap.dashboard import address
+from learnmap.dashboard.hosting.reading import read_apart, turn_of
+from learnmap.dashboard.library import library
+from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.scope import log_of
+from learnmap.dashboard.sharing import READ_ONLY
+from learnmap.dashboard.storage.archive import ENDING
+from learnmap.dashboard.storage.disk import saving
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.intake import open_project, open_tables
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
+from learnmap.pipelines.logs import limits, wording
 
 uploads = Blueprint("uploads", __name__)
 Answer = dict[str, Any]  # for assets/upload.js: "open" is an address, "redraw" a flag, the rest is shown

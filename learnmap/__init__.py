@@ -8,6 +8,7 @@ lm.markov(sessions)
 
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from learnmap.api.reports import *  # noqa: F403
     from learnmap.api.tactics import *  # noqa: F403
     from learnmap.api.timelines import *  # noqa: F403
+
+# Git on Windows checks a link out as a small file, so such a clone finds the folders beside this one.
+if Path(__file__).with_name("pipelines").is_file():
+    __path__.append(str(Path(__file__).parents[1]))  # noqa: F405
 
 # Lightest first: a name costs the imports of its own topic and of those before it.
 _TOPICS = (

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 Kind = TypeVar("Kind")
 UNKNOWN = ("extra_forbidden", "unexpected_keyword_argument")  # in a model, and in a dataclass

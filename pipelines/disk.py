@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def cli_json(cli):
 @pytest.fixture(scope="session")
 def compiled_engine():
     """Fills numba's cache, so that no test of a job has to outwait the worker's first compile."""
-    from pipelines.models.fitting import warm_up
+    from learnmap.pipelines.models.fitting import warm_up
 
     warm_up()
 
@@ -75,9 +75,9 @@ def own_settings(tmp_path_factory):
 @pytest.fixture
 def restart(tmp_path_factory):
     """Gives the dashboard empty caches and these settings, on one data folder for the whole test."""
-    from dashboard.app import create_app
-    from dashboard.library import Library
-    from dashboard.settings import read_settings
+    from learnmap.dashboard.app import create_app
+    from learnmap.dashboard.library import Library
+    from learnmap.dashboard.settings import read_settings
 
     dashboard, data = create_app(), tmp_path_factory.mktemp("data")
 

@@ -58,7 +58,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_code_cites_only_pages_that_exist():
-    folders = ("assets", "dashboard", "learnmap", "pipelines")
+    folders = ("assets", "dashboard", "learnmap/api", "learnmap/cli", "pipelines")
     files = [file for one in folders for file in (ROOT / one).rglob("*") if file.suffix in (".py", ".js")]
     cited = {page for file in files for page in re.findall(r"docs/[\w-]+\.md", text(file))}
     assert [page for page in cited if not (ROOT / page).exists()] == []

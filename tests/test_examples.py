@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.logs.demo.course import simulate_course
+from learnmap.pipelines.logs.demo.course import simulate_course
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -93,8 +93,8 @@ def nothing_waits(monkeypatch):
             lm.read_log(given.logs, learners=given.learners, recipe=given.recipe).events
         )
 
-    monkeypatch.setattr("pipelines.activity.following.time", SimpleNamespace(sleep=interrupt))
-    monkeypatch.setattr("dashboard.serving.serve", read_only)
+    monkeypatch.setattr("learnmap.pipelines.activity.following.time", SimpleNamespace(sleep=interrupt))
+    monkeypatch.setattr("learnmap.dashboard.serving.serve", read_only)
 
 
 def run_cell(code, names):
@@ -103,7 +103,7 @@ def run_cell(code, names):
             exec(ast.unparse(statement), names)
             continue
         value = eval(ast.unparse(statement), names)
-        if type(value).__module__.startswith(("learnmap", "pipelines")):
+        if type(value).__module__.startswith("learnmap"):
             assert getattr(value, "_repr_html_", value.__repr__)()
         if claim := re.search(r"  # (-?[\d.]+(, -?[\d.]+)*)$", code.splitlines()[statement.end_lineno - 1]):
             assert np.round(value, 3).tolist() == np.array(ast.literal_eval(claim[1])).tolist()

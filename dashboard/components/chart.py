@@ -23,11 +23,11 @@ from dash import (
     no_update,
 )
 
-from dashboard.components.parts import aria, icon
-from dashboard.components.when_seen import WhenSeen
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData
-from pipelines.figures.chart_files import HEIGHT, chart_file, chart_for_paper
-from pipelines.figures.printing import FORMATS, FigureStyle
+from learnmap.dashboard.components.parts import aria, icon
+from learnmap.dashboard.components.when_seen import WhenSeen
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData
+from learnmap.pipelines.figures.chart_files import HEIGHT, chart_file, chart_for_paper
+from learnmap.pipelines.figures.printing import FORMATS, FigureStyle
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 UNUSED_TOOLS = ("toImage", "select2d", "autoScale2d", "zoomIn2d", "zoomOut2d")

@@ -8,7 +8,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, ctx
 
-from dashboard.components.parts import icon
+from learnmap.dashboard.components.parts import icon
 
 
 @dataclass(frozen=True)

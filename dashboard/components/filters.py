@@ -7,13 +7,13 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update
 
-from dashboard import address
-from dashboard.components.parts import aria, hint, icon
-from dashboard.scope import SCOPE, Scope, ScopeData, go_to
-from pipelines.logs.recipe import Filters
-from pipelines.logs.recipe_files import from_plain
-from pipelines.logs.values import natural_order
-from pipelines.logs.wording import counted
+from learnmap.dashboard import address
+from learnmap.dashboard.components.parts import aria, hint, icon
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
+from learnmap.pipelines.logs.recipe import Filters
+from learnmap.pipelines.logs.recipe_files import from_plain
+from learnmap.pipelines.logs.values import natural_order
+from learnmap.pipelines.logs.wording import counted
 
 MOST_CATEGORIES = 200
 MOST_ATTRIBUTES = 60

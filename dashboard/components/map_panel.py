@@ -8,17 +8,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, callback, dcc, html
 
-from dashboard.components.chart import FigureChoices
-from dashboard.components.parts import icon
-from dashboard.project import digest
-from dashboard.projects import store
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.errors import LearnmapError
-from pipelines.figures.export import map_file
-from pipelines.figures.printing import FORMATS
-from pipelines.figures.scene import Scene
-from pipelines.figures.view import MapView, read_view
-from pipelines.figures.widget import map_markup
+from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.parts import icon
+from learnmap.dashboard.project import digest
+from learnmap.dashboard.projects import store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.printing import FORMATS
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.view import MapView, read_view
+from learnmap.pipelines.figures.widget import map_markup
 
 # A download draws its map again on the server, so each kind of map has a name by which to find it.
 SceneBuilder = Callable[[Scope, str], Scene]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dash import html
 
-from pipelines.figures.palette import NEUTRAL
+from learnmap.pipelines.figures.palette import NEUTRAL
 
 MOST_STEPS = 40
 

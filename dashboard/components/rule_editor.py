@@ -16,14 +16,14 @@ import pandas as pd
 from dash import MATCH, Input, Output, State, callback, dcc, html, no_update
 from pydantic import Field
 
-from dashboard.components.parts import aria, card, folded, hint, icon, row
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.activity.labelling import Labels, label
-from pipelines.activity.rules import RuleSet, parse_rules, rules_text
-from pipelines.activity.settings_files import MOST_CHARACTERS
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.rules import RuleSet, parse_rules, rules_text
+from learnmap.pipelines.activity.settings_files import MOST_CHARACTERS
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 CHANGES_LISTED = 6
 LANGUAGE = {

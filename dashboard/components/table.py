@@ -8,9 +8,9 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import MATCH, Input, Output, State, callback, dcc, html
 
-from dashboard.components.parts import hint, icon
-from dashboard.components.when_seen import WhenSeen
-from pipelines.reports.tables import csv_bytes
+from learnmap.dashboard.components.parts import hint, icon
+from learnmap.dashboard.components.when_seen import WhenSeen
+from learnmap.pipelines.reports.tables import csv_bytes
 
 MOST_ROWS = 2_000
 ROW_HEIGHT, HEADER_HEIGHT = 34, 38

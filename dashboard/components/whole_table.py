@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from dash import Input, Output, callback, dcc, html, no_update
 
-from dashboard.components.controls import download_button
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.reports.tables import csv_bytes
+from learnmap.dashboard.components.controls import download_button
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.reports.tables import csv_bytes
 
 
 def csv_download(

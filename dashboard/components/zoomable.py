@@ -7,13 +7,13 @@ import dash_mantine_components as dmc
 import plotly.graph_objects as go
 from dash import MATCH, Input, Output, callback, ctx, dcc, html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import hint
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.errors import LearnmapError
-from pipelines.figures.raster import Window
-from pipelines.figures.timelines import zoomed
-from pipelines.inference.busy_span import BusySpan
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import hint
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.timelines import zoomed
+from learnmap.pipelines.inference.busy_span import BusySpan
 
 # From the scope, the part in view, and the label to highlight.
 FigureBuilder = Callable[[Scope, Window, str | None], go.Figure]

@@ -1,8 +1,8 @@
-"""For `gunicorn --config python:dashboard.hosting.gunicorn_settings`. Options after it win."""
+"""For `gunicorn --config python:learnmap.dashboard.hosting.gunicorn_settings`. Options after it win."""
 
 import os
 
-wsgi_app = "dashboard.hosting.wsgi:application()"
+wsgi_app = "learnmap.dashboard.hosting.wsgi:application()"
 workers = int(os.environ.get("WEB_CONCURRENCY", 2))
 worker_class = "gthread"
 threads = 12

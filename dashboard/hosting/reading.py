@@ -10,11 +10,11 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
 
-from dashboard.processes import Child
-from dashboard.settings import ServerSettings
-from dashboard.storage.disk import saving
-from pipelines.errors import LearnmapError
-from pipelines.logs import limits
+from learnmap.dashboard.processes import Child
+from learnmap.dashboard.settings import ServerSettings
+from learnmap.dashboard.storage.disk import saving
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs import limits
 
 Result = TypeVar("Result")
 UNPACKING = 4  # an upload may unpack to this many times the limit on its size

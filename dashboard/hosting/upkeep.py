@@ -9,18 +9,18 @@ from typing import Any
 
 from flask import Flask, g
 
-from dashboard import address
-from dashboard.jobs import Job
-from dashboard.library import library
-from dashboard.pages.activity.hidden_model import hidden_job
-from dashboard.pages.clusters.current import clusters_job
-from dashboard.pages.map.flowchart import flowchart_job
-from dashboard.pages.patterns.found import job_of as patterns_job
-from dashboard.pages.states.current import states_job
-from dashboard.projects import DEMOS
-from dashboard.scope import Scope
-from dashboard.storage.data_folder import HOUSE
-from pipelines.errors import LearnmapError
+from learnmap.dashboard import address
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.library import library
+from learnmap.dashboard.pages.activity.hidden_model import hidden_job
+from learnmap.dashboard.pages.clusters.current import clusters_job
+from learnmap.dashboard.pages.map.flowchart import flowchart_job
+from learnmap.dashboard.pages.patterns.found import job_of as patterns_job
+from learnmap.dashboard.pages.states.current import states_job
+from learnmap.dashboard.projects import DEMOS
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.pipelines.errors import LearnmapError
 
 # The most wanted first.
 DEMO_JOBS: tuple[Callable[[Scope], Job[Any, Any]], ...] = (

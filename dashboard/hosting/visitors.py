@@ -10,7 +10,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
-from dashboard.settings import ServerSettings
+from learnmap.dashboard.settings import ServerSettings
 
 PROOF = "X-Learnmap-Proxy-Secret"
 VISITORS_AT_ONE_ADDRESS = 30  # a class behind one router

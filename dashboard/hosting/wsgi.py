@@ -1,4 +1,4 @@
-"""What gunicorn serves: `dashboard.hosting.wsgi:application()`, called once in each of its workers."""
+"""This is the application that gunicorn makes once in each of its workers."""
 
 import gc
 import threading
@@ -7,10 +7,10 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from dashboard.app import create_app
-from dashboard.hosting.compression import compress_scripts
-from dashboard.hosting.server_log import log_without_data
-from dashboard.hosting.upkeep import keep_up
+from learnmap.dashboard.app import create_app
+from learnmap.dashboard.hosting.compression import compress_scripts
+from learnmap.dashboard.hosting.server_log import log_without_data
+from learnmap.dashboard.hosting.upkeep import keep_up
 
 
 def application() -> WSGIApplication:

@@ -26,8 +26,8 @@ Keep what does not change the result, such as names, out of its settings.
 `fits.py` runs and rebuilds `lm.fit`.
 """
 
-from dashboard.jobs.job import Job
-from dashboard.jobs.panel import job_panel
-from dashboard.jobs.task import Reporter, Saved, Settings, Shortcut, Task
+from learnmap.dashboard.jobs.job import Job
+from learnmap.dashboard.jobs.panel import job_panel
+from learnmap.dashboard.jobs.task import Reporter, Saved, Settings, Shortcut, Task
 
 __all__ = ["Job", "Reporter", "Saved", "Settings", "Shortcut", "Task", "job_panel"]

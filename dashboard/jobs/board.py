@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple
 import orjson
 import psutil
 
-from dashboard.storage.data_folder import HOUSE
-from pipelines.errors import LearnmapError
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.pipelines.errors import LearnmapError
 
 Status = Literal["idle", "waiting", "running", "done", "cancelled", "failed"]
 SECONDS_REMEMBERED = 3_600

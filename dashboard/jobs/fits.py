@@ -3,12 +3,12 @@
 import hashlib
 from typing import TYPE_CHECKING, Any
 
-from dashboard.jobs.task import Reporter, Saved
-from dashboard.settings import read_settings
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard.jobs.task import Reporter, Saved
+from learnmap.dashboard.settings import read_settings
+from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results import Fit, Selection
 
 
 def fingerprint(fit: "Fit") -> str:
@@ -18,8 +18,8 @@ def fingerprint(fit: "Fit") -> str:
 
 def run_fit(sessions: Sequences, reporter: Reporter, **options: Any) -> Saved:
     """`options` are those of `lm.fit`, without weights."""
-    from pipelines.models.fitting import fit
-    from pipelines.models.results import Selection
+    from learnmap.pipelines.models.fitting import fit
+    from learnmap.pipelines.models.results import Selection
 
     found = fit(
         sessions,
@@ -35,10 +35,10 @@ def run_fit(sessions: Sequences, reporter: Reporter, **options: Any) -> Saved:
 
 def rebuild_fit(saved: Saved, sessions: Sequences) -> "Selection":
     """Always a selection, even of one model."""
-    from pipelines.models.building import model_from_json
-    from pipelines.models.channels import ACTION
-    from pipelines.models.results import Fit, Selection
-    from pipelines.models.search import SearchReport
+    from learnmap.pipelines.models.building import model_from_json
+    from learnmap.pipelines.models.channels import ACTION
+    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.search import SearchReport
 
     records, seconds = saved.data["fits"], saved.data["seconds"]
     models = [model_from_json(record["model"]) for record in records]

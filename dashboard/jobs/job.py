@@ -6,18 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Generic
 
-from dashboard import address
-from dashboard.jobs.board import JobState, Order
-from dashboard.jobs.fits import rebuild_fit
-from dashboard.jobs.keys import job_key, sessions_digest
-from dashboard.jobs.supervisor import supervisor
-from dashboard.jobs.task import Given, Result, Saved, Task
-from dashboard.projects import DEMOS, store
-from dashboard.scope import Scope
-from dashboard.sharing import READ_ONLY
-from dashboard.storage.data_folder import HOUSE
-from dashboard.storage.results import read_result
-from pipelines.errors import LearnmapError
+from learnmap.dashboard import address
+from learnmap.dashboard.jobs.board import JobState, Order
+from learnmap.dashboard.jobs.fits import rebuild_fit
+from learnmap.dashboard.jobs.keys import job_key, sessions_digest
+from learnmap.dashboard.jobs.supervisor import supervisor
+from learnmap.dashboard.jobs.task import Given, Result, Saved, Task
+from learnmap.dashboard.projects import DEMOS, store
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.sharing import READ_ONLY
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.dashboard.storage.results import read_result
+from learnmap.pipelines.errors import LearnmapError
 
 OUTDATED = "The saved result does not fit this release of learnmap. It is kept, but has to be computed again."
 

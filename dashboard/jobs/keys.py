@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from dashboard.jobs.task import Settings
-from dashboard.library import library
-from dashboard.project import Project, digest
-from dashboard.scope import Scope, log_of
-from dashboard.sharing import SharedProject
-from pipelines.logs.names import first_column
-from pipelines.logs.recipe_files import to_plain
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard.jobs.task import Settings
+from learnmap.dashboard.library import library
+from learnmap.dashboard.project import Project, digest
+from learnmap.dashboard.scope import Scope, log_of
+from learnmap.dashboard.sharing import SharedProject
+from learnmap.pipelines.logs.names import first_column
+from learnmap.pipelines.logs.recipe_files import to_plain
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 def job_key(scope: Scope, task: str, settings: Settings) -> str:

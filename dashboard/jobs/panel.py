@@ -6,13 +6,13 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import MATCH, Input, Output, State, callback, dcc, html, no_update, set_props
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import aria, hint, icon, row
-from dashboard.jobs.board import JobState
-from dashboard.jobs.job import Job
-from dashboard.jobs.task import TASKS
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import aria, hint, icon, row
+from learnmap.dashboard.jobs.board import JobState
+from learnmap.dashboard.jobs.job import Job
+from learnmap.dashboard.jobs.task import TASKS
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
 
 POLL_MILLISECONDS = 300
 Request = dict[str, Any]  # the job's task and settings, and whom to tell when its state changes

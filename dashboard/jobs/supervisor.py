@@ -10,18 +10,18 @@ from dataclasses import replace
 import orjson
 from flask import Flask, current_app, g
 
-from dashboard.jobs.board import JobBoard, JobState, Order, Room
-from dashboard.jobs.keys import job_key, sessions_digest
-from dashboard.jobs.task import TASKS, Saved
-from dashboard.jobs.worker import BROKEN, STOP, Assignment, work
-from dashboard.library import library
-from dashboard.processes import Child
-from dashboard.projects import store
-from dashboard.scope import Scope
-from dashboard.storage.data_folder import HOUSE
-from dashboard.storage.results import StoredResult
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard.jobs.board import JobBoard, JobState, Order, Room
+from learnmap.dashboard.jobs.keys import job_key, sessions_digest
+from learnmap.dashboard.jobs.task import TASKS, Saved
+from learnmap.dashboard.jobs.worker import BROKEN, STOP, Assignment, work
+from learnmap.dashboard.library import library
+from learnmap.dashboard.processes import Child
+from learnmap.dashboard.projects import store
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.dashboard.storage.results import StoredResult
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
 
 LOCAL_ROOM = Room(own=9, total=9)
 HOUSE_ROOM = Room(own=1_000, total=1_000)

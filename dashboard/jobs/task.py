@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from dashboard.scope import Scope
+    from learnmap.dashboard.scope import Scope
 
 
 class Settings(BaseModel):

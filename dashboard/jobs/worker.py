@@ -10,11 +10,11 @@ from typing import Any
 
 import orjson
 
-from dashboard.jobs.board import JobState
-from dashboard.jobs.task import TASKS, Saved
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
-from pipelines.models.running import Cancelled
+from learnmap.dashboard.jobs.board import JobState
+from learnmap.dashboard.jobs.task import TASKS, Saved
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.running import Cancelled
 
 STOP = "stop"
 SECONDS_BETWEEN_REPORTS = 0.05
@@ -49,7 +49,7 @@ def work(server: Connection, modules: list[str]) -> None:
     """Says once that it is idle, then answers each assignment with states, and last a result or an ending."""
     for module in modules:
         import_module(module)
-    from pipelines.models.fitting import warm_up
+    from learnmap.pipelines.models.fitting import warm_up
 
     warm_up()
     server.send(JobState("idle"))

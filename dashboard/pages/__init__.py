@@ -1,6 +1,6 @@
 """The pages, in the order of the menu. The app opens on the first."""
 
-from dashboard.pages import (
+from learnmap.dashboard.pages import (
     activity,
     clusters,
     compare,

@@ -6,14 +6,14 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from dashboard.storage import record
-from dashboard.storage.disk import replacing
-from dashboard.storage.folder import RECORD, ProjectFolder
-from dashboard.storage.record import DAMAGED, ID, Record
-from dashboard.storage.results import read_result
-from pipelines.errors import LearnmapError
-from pipelines.logs import limits
-from pipelines.logs.files.containers import DAMAGE
+from learnmap.dashboard.storage import record
+from learnmap.dashboard.storage.disk import replacing
+from learnmap.dashboard.storage.folder import RECORD, ProjectFolder
+from learnmap.dashboard.storage.record import DAMAGED, ID, Record
+from learnmap.dashboard.storage.results import read_result
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.files.containers import DAMAGE
 
 ENDING = ".learnmap"
 MEMBER = re.compile(

@@ -12,14 +12,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from dashboard.memo import Memo
-from dashboard.settings import ServerSettings
-from dashboard.storage.disk import UNFINISHED, move, saving, size_of
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.links import Links
-from dashboard.storage.record import ID, Record
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MEGABYTE
+from learnmap.dashboard.memo import Memo
+from learnmap.dashboard.settings import ServerSettings
+from learnmap.dashboard.storage.disk import UNFINISHED, move, saving, size_of
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.links import Links
+from learnmap.dashboard.storage.record import ID, Record
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MEGABYTE
 
 HOUSE = "demos"  # the owner of the results that all visitors share; a visitor's name is a digest
 DRAFT_LIFE = timedelta(days=1)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 UNFINISHED = ".unfinished"
 _swapping = threading.Lock()  # Windows cannot replace a file while another thread reads it

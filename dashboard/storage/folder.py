@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from dashboard.storage.disk import content_of, replacing
-from dashboard.storage.record import DAMAGED, Record, StoredTable, StoredUpload
-from dashboard.storage.tables import read_cells, write_cells
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import Table
+from learnmap.dashboard.storage.disk import content_of, replacing
+from learnmap.dashboard.storage.record import DAMAGED, Record, StoredTable, StoredUpload
+from learnmap.dashboard.storage.tables import read_cells, write_cells
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import Table
 
 RECORD = "project.json"
 

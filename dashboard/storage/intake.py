@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from dashboard.storage.archive import unpack
-from dashboard.storage.folder import ProjectFolder
-from dashboard.storage.record import Record, stored_recipe
-from dashboard.storage.tables import without_private
-from pipelines.errors import LearnmapError
-from pipelines.logs import limits
-from pipelines.logs.files.containers import Tables, open_files
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Recipe
+from learnmap.dashboard.storage.archive import unpack
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import Record, stored_recipe
+from learnmap.dashboard.storage.tables import without_private
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.files.containers import Tables, open_files
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Recipe
 
 
 def open_tables(

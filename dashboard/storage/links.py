@@ -7,8 +7,8 @@ from pathlib import Path
 
 import orjson
 
-from dashboard.storage.disk import content_of, replacing
-from dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.disk import content_of, replacing
+from learnmap.dashboard.storage.folder import ProjectFolder
 
 LINK = "link.json"
 

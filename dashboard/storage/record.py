@@ -9,10 +9,10 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MAX_FILES, MEGABYTE
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.recipe_files import from_plain
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MAX_FILES, MEGABYTE
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe_files import from_plain
 
 FORMAT = 1
 MOST_BYTES = 10 * MEGABYTE

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 from numpy.typing import NDArray
 
-from dashboard.storage.disk import content_of, move, replacing
+from learnmap.dashboard.storage.disk import content_of, move, replacing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from pipelines.logs import limits
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.names import first_column, is_private
-from pipelines.logs.values import constant, sample
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.names import first_column, is_private
+from learnmap.pipelines.logs.values import constant, sample
 
 REPEATING = pa.dictionary(pa.int32(), pa.large_string())
 TEXT, TIME = pa.large_string(), pa.timestamp("us")

@@ -3,19 +3,25 @@
 from collections.abc import Iterable
 from os import PathLike
 
-from pipelines.activity.agreement import Agreement, krippendorff_alpha
-from pipelines.activity.board import class_board
-from pipelines.activity.hidden import HiddenActivity, hidden_activity
-from pipelines.activity.human_codes import HumanCode, coder_agreement, codes_table, human_code, read_codes
-from pipelines.activity.interventions import Prompts, prompts_for
-from pipelines.activity.labelling import Labels, label
-from pipelines.activity.robot import activity, robot_mapping
-from pipelines.activity.rules import RuleSet, parse_rules, read_rules, rules_text
-from pipelines.activity.tracker import Tracker, Update
-from pipelines.disk import write_file
-from pipelines.figures.sequence_diagram import sequence_diagram
-from pipelines.logs.demo.camp import demo_camp
-from pipelines.reports.tables import csv_bytes
+from learnmap.pipelines.activity.agreement import Agreement, krippendorff_alpha
+from learnmap.pipelines.activity.board import class_board
+from learnmap.pipelines.activity.hidden import HiddenActivity, hidden_activity
+from learnmap.pipelines.activity.human_codes import (
+    HumanCode,
+    coder_agreement,
+    codes_table,
+    human_code,
+    read_codes,
+)
+from learnmap.pipelines.activity.interventions import Prompts, prompts_for
+from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.robot import activity, robot_mapping
+from learnmap.pipelines.activity.rules import RuleSet, parse_rules, read_rules, rules_text
+from learnmap.pipelines.activity.tracker import Tracker, Update
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.figures.sequence_diagram import sequence_diagram
+from learnmap.pipelines.logs.demo.camp import demo_camp
+from learnmap.pipelines.reports.tables import csv_bytes
 
 __all__ = [
     "Agreement",

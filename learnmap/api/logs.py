@@ -1,12 +1,12 @@
 """Reading logs."""
 
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs.demo.course import demo_course
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.from_lists import sequences
-from pipelines.logs.reading import read_log
-from pipelines.logs.recipe import AttributeFilter, Coding, Filters, Recipe, Rename, Rule
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs.demo.course import demo_course
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.from_lists import sequences
+from learnmap.pipelines.logs.reading import read_log
+from learnmap.pipelines.logs.recipe import AttributeFilter, Coding, Filters, Recipe, Rename, Rule
+from learnmap.pipelines.logs.sequences import Sequences
 
 __all__ = [
     "AmbiguityError",

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
-from pipelines.checking import checked
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
-from pipelines.figures.edge_evidence import EdgeEvidence, edge_evidence
-from pipelines.logs.sequences import Sequences
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.checking import checked
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.edge_evidence import EdgeEvidence, edge_evidence
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.markov import MarkovModel
 
 if TYPE_CHECKING:
     from networkx import DiGraph
     from plotly.graph_objects import Figure
 
-    from pipelines.figures.scene import Scene
+    from learnmap.pipelines.figures.scene import Scene
 
 __all__ = ["Map", "MarkovMap", "markov", "save_chart"]
 
@@ -34,19 +34,19 @@ class MarkovMap(MarkovModel):
 
     def to_networkx(self) -> "DiGraph":
         """Every action and every transition that occurs, with their counts and probabilities."""
-        from pipelines.reports.graphs import map_graph
+        from learnmap.pipelines.reports.graphs import map_graph
 
         return map_graph(self)
 
     def save_graphml(self, path: str | Path) -> None:
         """The same graph as a file for Gephi, Cytoscape or igraph."""
-        from pipelines.reports.graphs import graphml
+        from learnmap.pipelines.reports.graphs import graphml
 
         write_file(path, graphml(self))
 
     def heat_map(self) -> "Figure":
         """The transition probabilities as a Plotly figure."""
-        from pipelines.figures.heat_map import transition_heat_map
+        from learnmap.pipelines.figures.heat_map import transition_heat_map
 
         return on_paper(transition_heat_map(self))
 
@@ -56,7 +56,7 @@ class MarkovMap(MarkovModel):
 
     @cached_property
     def _scene(self) -> "Scene":
-        from pipelines.figures.markov_map import markov_scene
+        from learnmap.pipelines.figures.markov_map import markov_scene
 
         return markov_scene(self)
 
@@ -76,9 +76,9 @@ def save_chart(chart: "Figure", path: str | Path, *, width: str = "screen", grey
     """
     from plotly.graph_objects import Figure
 
-    from pipelines.figures.chart_files import chart_file
-    from pipelines.figures.chart_saving import drawings
-    from pipelines.figures.printing import FigureStyle, check_format
+    from learnmap.pipelines.figures.chart_files import chart_file
+    from learnmap.pipelines.figures.chart_saving import drawings
+    from learnmap.pipelines.figures.printing import FigureStyle, check_format
 
     if not isinstance(chart, Figure):
         raise LearnmapError("This saves a chart, such as lm.index_plot(sessions). A map has its own save().")

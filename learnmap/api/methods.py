@@ -8,21 +8,21 @@ import numpy as np
 from learnmap.api.mining import ProcessModel
 from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
-from pipelines.activity.hidden import HiddenActivity
-from pipelines.activity.labelling import Labels
-from pipelines.errors import LearnmapError
-from pipelines.inference.comparison import Comparison
-from pipelines.inference.fading import Fading
-from pipelines.inference.strategies import Strategies, StrategyGrades
-from pipelines.logs.sequences import Sequences
-from pipelines.mining.conformance import Conformance
-from pipelines.models.markov import MarkovModel
-from pipelines.models.results import Fit, Selection
-from pipelines.models.scored import Scored
-from pipelines.patterns.results import Patterns
-from pipelines.reports import methods as writing
-from pipelines.reports.analysis import is_simulated
-from pipelines.reports.model_methods import Chooser, Modelling, about_model
+from learnmap.pipelines.activity.hidden import HiddenActivity
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.fading import Fading
+from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.mining.conformance import Conformance
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.results import Fit, Selection
+from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.reports import methods as writing
+from learnmap.pipelines.reports.analysis import is_simulated
+from learnmap.pipelines.reports.model_methods import Chooser, Modelling, about_model
 
 __all__ = ["methods"]
 

@@ -8,18 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pipelines.disk import writing
-from pipelines.errors import LearnmapError
-from pipelines.figures.flowchart import flowchart_picture
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.sequences import Sequences
-from pipelines.mining import discovery
-from pipelines.mining.bpmn_reading import read_bpmn
-from pipelines.mining.conformance import Conformance, conformance
-from pipelines.mining.settings import ACTIONS, COVERAGE, NOISE
-from pipelines.mining.variants import variants
-from pipelines.reports.process_files import process_file
-from pipelines.reports.xes import xes_pieces
+from learnmap.pipelines.disk import writing
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.flowchart import flowchart_picture
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.mining import discovery
+from learnmap.pipelines.mining.bpmn_reading import read_bpmn
+from learnmap.pipelines.mining.conformance import Conformance, conformance
+from learnmap.pipelines.mining.settings import ACTIONS, COVERAGE, NOISE
+from learnmap.pipelines.mining.variants import variants
+from learnmap.pipelines.reports.process_files import process_file
+from learnmap.pipelines.reports.xes import xes_pieces
 
 __all__ = ["Conformance", "ProcessModel", "conformance", "discover", "read_bpmn", "save_xes", "variants"]
 

@@ -1,14 +1,14 @@
 """Hidden Markov and mixture models."""
 
-from pipelines.inference.states import propose_states
-from pipelines.models.building import load_model, make_model, model_from_json
-from pipelines.models.fitting import fit
-from pipelines.models.model import Model
-from pipelines.models.parameters import Parameters
-from pipelines.models.results import Fit, Selection
-from pipelines.models.running import Cancelled, Progress
-from pipelines.models.scored import Paths, Scored
-from pipelines.models.summary import Summary
+from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.models.building import load_model, make_model, model_from_json
+from learnmap.pipelines.models.fitting import fit
+from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.parameters import Parameters
+from learnmap.pipelines.models.results import Fit, Selection
+from learnmap.pipelines.models.running import Cancelled, Progress
+from learnmap.pipelines.models.scored import Paths, Scored
+from learnmap.pipelines.models.summary import Summary
 
 __all__ = [
     "Cancelled",

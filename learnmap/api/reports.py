@@ -13,19 +13,19 @@ from learnmap.api.inference import Comparison
 from learnmap.api.maps import MarkovMap
 from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
-from pipelines.disk import write_file, writing
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.reading import Input
-from pipelines.reports import analysis, files
-from pipelines.reports.carrying import Reading, cut_anew, read_carried
-from pipelines.reports.masking import anonymous
-from pipelines.reports.methods import as_text, methods
-from pipelines.reports.page import report_html
-from pipelines.reports.plan import GivenRecipe, Plan, read_recipe
-from pipelines.reports.result_tables import wide_sequences, wide_table
-from pipelines.reports.running import run
-from pipelines.reports.tables import csv_bytes
+from learnmap.pipelines.disk import write_file, writing
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.reading import Input
+from learnmap.pipelines.reports import analysis, files
+from learnmap.pipelines.reports.carrying import Reading, cut_anew, read_carried
+from learnmap.pipelines.reports.masking import anonymous
+from learnmap.pipelines.reports.methods import as_text, methods
+from learnmap.pipelines.reports.page import report_html
+from learnmap.pipelines.reports.plan import GivenRecipe, Plan, read_recipe
+from learnmap.pipelines.reports.result_tables import wide_sequences, wide_table
+from learnmap.pipelines.reports.running import run
+from learnmap.pipelines.reports.tables import csv_bytes
 
 __all__ = ["Analysis", "analyse", "wide_sequences"]
 

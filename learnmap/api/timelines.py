@@ -8,18 +8,18 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
-from pipelines.errors import LearnmapError
-from pipelines.figures import sequence_plots, state_charts
-from pipelines.figures.decoded import Decoded, decode
-from pipelines.figures.row_order import SIMILARITY, START, sorted_rows
-from pipelines.figures.state_graph import COMBINE_BELOW, state_scene
-from pipelines.figures.timelines import Axis, busy_timeline_plot, timeline_plot
-from pipelines.figures.tracks import Track, action_track
-from pipelines.inference.states import propose_states
-from pipelines.logs.sequences import Sequences
-from pipelines.models.distances import distances
-from pipelines.models.results import Selection
-from pipelines.models.scored import Scored
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures import sequence_plots, state_charts
+from learnmap.pipelines.figures.decoded import Decoded, decode
+from learnmap.pipelines.figures.row_order import SIMILARITY, START, sorted_rows
+from learnmap.pipelines.figures.state_graph import COMBINE_BELOW, state_scene
+from learnmap.pipelines.figures.timelines import Axis, busy_timeline_plot, timeline_plot
+from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.distances import distances
+from learnmap.pipelines.models.results import Selection
+from learnmap.pipelines.models.scored import Scored
 
 __all__ = [
     "HiddenStates",

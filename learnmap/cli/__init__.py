@@ -8,7 +8,7 @@ import typer
 
 from learnmap.cli import activity, compare, fit, inspect, map, patterns, report, serve
 from learnmap.cli.output import print_lines
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 COMMANDS = {
     "open": serve.command,

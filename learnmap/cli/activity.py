@@ -8,13 +8,13 @@ from typer import Option
 
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipelines.activity.hidden import HiddenActivity
+    from learnmap.pipelines.activity.hidden import HiddenActivity
 
 
 @with_inputs()
@@ -51,14 +51,14 @@ def command(
     if (output.suffix.lower() if output else None) not in ((".svg",) if diagram else (None, ".csv")):
         raise LearnmapError("Give -o NAME.csv for the events, or --diagram LEARNER with -o NAME.svg.")
 
-    from pipelines.activity.export import events_table
-    from pipelines.activity.hidden import hidden_activity
-    from pipelines.activity.human_codes import coder_agreement, read_codes
-    from pipelines.activity.interventions import read_prompts
-    from pipelines.activity.robot import activity
-    from pipelines.activity.sentences import about_states, cautions
-    from pipelines.figures.sequence_diagram import sequence_diagram
-    from pipelines.reports.tables import csv_bytes
+    from learnmap.pipelines.activity.export import events_table
+    from learnmap.pipelines.activity.hidden import hidden_activity
+    from learnmap.pipelines.activity.human_codes import coder_agreement, read_codes
+    from learnmap.pipelines.activity.interventions import read_prompts
+    from learnmap.pipelines.activity.robot import activity
+    from learnmap.pipelines.activity.sentences import about_states, cautions
+    from learnmap.pipelines.figures.sequence_diagram import sequence_diagram
+    from learnmap.pipelines.reports.tables import csv_bytes
 
     coded, wording = read_codes(*codes or ()), read_prompts(prompts)
     labels = activity(inputs.read(), rules=rules, mapping=mapping)
@@ -99,7 +99,7 @@ def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
 
 
 def _described(model: "HiddenActivity") -> dict[str, Any]:
-    from pipelines.activity.hidden import FLATTERY
+    from learnmap.pipelines.activity.hidden import FLATTERY
 
     agreement = model.agreement
     return {
@@ -117,8 +117,8 @@ def _described(model: "HiddenActivity") -> dict[str, Any]:
 
 
 def _about(model: "HiddenActivity") -> Iterator[str]:
-    from pipelines.activity.hidden import FLATTERY
-    from pipelines.activity.sentences import about_hidden
+    from learnmap.pipelines.activity.hidden import FLATTERY
+    from learnmap.pipelines.activity.sentences import about_hidden
 
     yield from (about_hidden(model), FLATTERY, "")
     for table in (model.table, model.names, model.agreement.by_state.to_frame(), model.agreement.confusion):
@@ -129,7 +129,7 @@ def _follow(inputs: Inputs, **settings: Any) -> None:
     """With --json, one object a line."""
     from contextlib import suppress
 
-    from pipelines.activity.following import Follower
+    from learnmap.pipelines.activity.following import Follower
 
     def warn(message: str) -> None:
         print_lines([f"learnmap: {message}"], to_stderr=True)

@@ -12,7 +12,7 @@ from learnmap.cli.output import print_json, print_lines
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipelines.inference.comparison import Comparison, MapPair
+    from learnmap.pipelines.inference.comparison import Comparison, MapPair
 
 MOST_ROWS = 20
 
@@ -113,7 +113,7 @@ def _pair_as_json(pair: "MapPair") -> dict[str, Any]:
 
 
 def _as_text(comparison: "Comparison") -> Iterator[str]:
-    from pipelines.logs.wording import counted
+    from learnmap.pipelines.logs.wording import counted
 
     for group in comparison.groups:
         yield f"{group.name}: {counted(group.size, 'learner')}, {counted(len(group.sequences), 'session')}"

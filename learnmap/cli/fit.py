@@ -10,11 +10,11 @@ from typer import Option
 
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Fit
-    from pipelines.models.running import Progress
+    from learnmap.pipelines.models.results import Fit
+    from learnmap.pipelines.models.running import Progress
 
 DEFAULT_CLUSTERS = "1-6"
 
@@ -71,8 +71,8 @@ def command(
     else:
         settings["states"] = _counts(states, "--states")
 
-    from pipelines.models.fitting import fit
-    from pipelines.models.results import Selection
+    from learnmap.pipelines.models.fitting import fit
+    from learnmap.pipelines.models.results import Selection
 
     sessions = inputs.read().sessions()
     with _progress_bar() as progress:
@@ -121,7 +121,7 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    from pipelines.models.compiling import COMPILING
+    from learnmap.pipelines.models.compiling import COMPILING
 
     console = Console(stderr=True)
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -8,7 +8,7 @@ from learnmap.cli.options import Inputs, with_inputs
 from learnmap.cli.output import print_json, print_lines
 
 if TYPE_CHECKING:
-    from pipelines.logs.sequences import Sequences
+    from learnmap.pipelines.logs.sequences import Sequences
 
 
 @with_inputs()
@@ -46,8 +46,8 @@ def _facts(sessions: "Sequences") -> dict[str, Any]:
 
 
 def _sentences(sessions: "Sequences") -> Iterator[str]:
-    from pipelines.logs import wording
-    from pipelines.logs.names import quoted
+    from learnmap.pipelines.logs import wording
+    from learnmap.pipelines.logs.names import quoted
 
     log, report = sessions.log, sessions.report
     yield wording.what_was_read(sessions)

@@ -8,7 +8,7 @@ from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 
 if TYPE_CHECKING:
-    from pipelines.models.markov import MarkovModel
+    from learnmap.pipelines.models.markov import MarkovModel
 
 PANEL = "The picture"
 MOST_ACTIONS_LISTED = 30
@@ -64,7 +64,7 @@ def command(
 
 
 def _describe(model: "MarkovModel") -> Iterator[str]:
-    from pipelines.figures.markov_map import by_frequency, probability_text
+    from learnmap.pipelines.figures.markov_map import by_frequency, probability_text
 
     sessions, probabilities, initial = model.sequences, model.probabilities, model.initial
     names = [model.actions[code] for code in by_frequency(model)]

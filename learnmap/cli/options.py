@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from learnmap.cli.output import print_lines
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import Coding, Recipe
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Coding, Recipe
 
 if TYPE_CHECKING:
-    from pipelines.logs.event_log import EventLog
-    from pipelines.reports.carrying import Reading
+    from learnmap.pipelines.logs.event_log import EventLog
+    from learnmap.pipelines.reports.carrying import Reading
 
 PANEL = "Reading the log"
 SETTINGS = [setting for setting in fields(Recipe) if "help" in setting.metadata]
@@ -67,8 +67,8 @@ class Inputs:
 
     def carried(self) -> "Reading":
         """Without those people and dates of the recipe's file that this log does not have."""
-        from pipelines.logs.recipe_files import load
-        from pipelines.reports.carrying import read_carried
+        from learnmap.pipelines.logs.recipe_files import load
+        from learnmap.pipelines.reports.carrying import read_carried
 
         saved = load(Recipe, self.recipe_file) if self.recipe_file else Recipe()
         return read_carried(self.logs, self.learners, self.recipe, saved)
@@ -142,7 +142,7 @@ def _parameter(name: str, kind: Any, info: Any, default: Any) -> inspect.Paramet
 
 def _recipe(given: dict[str, Any]) -> Recipe:
     """Take the recipe's options out of `given`, and lay them over the files of settings."""
-    from pipelines.logs.recipe_files import load
+    from learnmap.pipelines.logs.recipe_files import load
 
     def take(*names: str) -> dict[str, Any]:
         values = {name: given.pop(name) for name in names}

@@ -8,14 +8,14 @@ import typer
 
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
-from pipelines.patterns.settings import Preset, Settings, require_extra
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.patterns.settings import Preset, Settings, require_extra
 
 if TYPE_CHECKING:
-    from pipelines.logs.sequences import Sequences
-    from pipelines.patterns.results import Patterns
-    from pipelines.patterns.stretches import Stretches
+    from learnmap.pipelines.logs.sequences import Sequences
+    from learnmap.pipelines.patterns.results import Patterns
+    from learnmap.pipelines.patterns.stretches import Stretches
 
 Report = tuple[dict[str, Any], list[str]]
 
@@ -103,7 +103,7 @@ def command(
 def _find(sessions: "Sequences", settings: dict[str, Any]) -> "Patterns":
     from rich.console import Console
 
-    from pipelines.patterns.discovery import PatternProgress, find_patterns
+    from learnmap.pipelines.patterns.discovery import PatternProgress, find_patterns
 
     with Console(stderr=True).status("Starting") as status:
 
@@ -114,7 +114,7 @@ def _find(sessions: "Sequences", settings: dict[str, Any]) -> "Patterns":
 
 
 def _write(stretches: "Stretches", path: Path) -> None:
-    from pipelines.reports.tables import csv_bytes
+    from learnmap.pipelines.reports.tables import csv_bytes
 
     write_file(path, csv_bytes(stretches.table))
 
@@ -167,7 +167,7 @@ def _about_labels(stretches: "Stretches") -> Report:
 
 
 def _about_rules(stretches: "Stretches", rules: str) -> Report:
-    from pipelines.patterns.theory import line_up
+    from learnmap.pipelines.patterns.theory import line_up
 
     agreement = line_up(stretches, rules)
     plain = {"ami": agreement.ami, "covered": agreement.covered, "table": agreement.table.to_dict("index")}
@@ -175,7 +175,7 @@ def _about_rules(stretches: "Stretches", rules: str) -> Report:
 
 
 def _about_groups(stretches: "Stretches", by: str, split: str | None, seed: int) -> Report:
-    from pipelines.patterns.sentences import about_shares
+    from learnmap.pipelines.patterns.sentences import about_shares
 
     comparison = stretches.compare(by, split=split, seed=seed)
     pair = comparison.main

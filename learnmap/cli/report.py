@@ -7,8 +7,8 @@ from typer import Option
 
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
 
 PANEL = "More files"
 Width = Literal["screen", "single", "one-and-a-half", "double"]
@@ -54,9 +54,9 @@ def command(
     from rich.console import Console
 
     from learnmap.api.reports import analysed, table_ending
-    from pipelines.reports import graphs
-    from pipelines.reports.plan import read_recipe
-    from pipelines.reports.result_tables import model_tables
+    from learnmap.pipelines.reports import graphs
+    from learnmap.pipelines.reports.plan import read_recipe
+    from learnmap.pipelines.reports.result_tables import model_tables
 
     for path in tables or ():
         table_ending(path)

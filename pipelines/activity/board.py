@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.activity.interventions import GivenPrompts, Prompts, prompts_for, read_prompts
-from pipelines.activity.labelling import Labels
-from pipelines.activity.pace import moments_of
-from pipelines.activity.settings_files import microseconds
-from pipelines.logs.recipe import DEFAULT_GAP
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.activity.interventions import GivenPrompts, Prompts, prompts_for, read_prompts
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.pace import moments_of
+from learnmap.pipelines.activity.settings_files import microseconds
+from learnmap.pipelines.logs.recipe import DEFAULT_GAP
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 SECOND = 1_000_000
 GONE = microseconds(DEFAULT_GAP) / SECOND  # silent for longer, a learner has left

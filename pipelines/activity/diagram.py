@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.activity.labelling import Labels
-from pipelines.activity.pace import pace_named
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.pace import pace_named
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
 
 FEWEST_FOLDED = 3  # events: there and back
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.activity.hidden import HiddenActivity
-from pipelines.activity.interventions import GivenPrompts, prompts_for
-from pipelines.activity.labelling import Labels
-from pipelines.activity.robot import LOGGED
-from pipelines.logs.report import Clock
+from learnmap.pipelines.activity.hidden import HiddenActivity
+from learnmap.pipelines.activity.interventions import GivenPrompts, prompts_for
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.robot import LOGGED
+from learnmap.pipelines.logs.report import Clock
 
 
 def events_table(labels: Labels, prompts: GivenPrompts, hidden: HiddenActivity | None = None) -> pd.DataFrame:

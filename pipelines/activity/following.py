@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.activity.export import written_times
-from pipelines.activity.interventions import GivenPrompts
-from pipelines.activity.pace import coarse_times, paces_of
-from pipelines.activity.robot import LOGGED, ActionMapping, sessions_for
-from pipelines.activity.rules import Rules, read_rules
-from pipelines.activity.tracker import Tracker
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MEGABYTE, check_size
-from pipelines.logs.pace import PACES
-from pipelines.logs.reading import read_log
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.export import written_times
+from learnmap.pipelines.activity.interventions import GivenPrompts
+from learnmap.pipelines.activity.pace import coarse_times, paces_of
+from learnmap.pipelines.activity.robot import LOGGED, ActionMapping, sessions_for
+from learnmap.pipelines.activity.rules import Rules, read_rules
+from learnmap.pipelines.activity.tracker import Tracker
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MEGABYTE, check_size
+from learnmap.pipelines.logs.pace import PACES
+from learnmap.pipelines.logs.reading import read_log
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 SECONDS_BETWEEN_LOOKS = 0.25
 MOST_BYTES = 100 * MEGABYTE

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.activity.agreement import Agreement
-from pipelines.activity.labelling import Labels
-from pipelines.activity.pace import moments_of, paces_of
-from pipelines.activity.settings_files import microseconds
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
-from pipelines.logs.pace import PACE
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.agreement import Agreement
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.pace import moments_of, paces_of
+from learnmap.pipelines.activity.settings_files import microseconds
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.pace import PACE
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results import Fit, Selection
 
 STATE_COUNTS = range(2, 10)
 # Leaving each learner out costs learners times events, so a large log is dealt into folds.
@@ -36,7 +36,7 @@ FLATTERY = (
 
 def fit_options(sessions: Sequences, pace: tuple[str, str]) -> dict[str, Any]:
     """For `fit`: action and pace, with each learner left out in turn."""
-    from pipelines.models.channels import ACTION
+    from learnmap.pipelines.models.channels import ACTION
 
     learners = len(np.unique(sessions.learner))
     singly = max(FOLDS, min(MOST_LEFT_OUT_SINGLY, MOST_WORK // len(sessions.codes)))
@@ -209,7 +209,7 @@ def hidden_activity(
 
     `early` is how long the early part of a session lasts. Other keywords are those of `fit`.
     """
-    from pipelines.models.fitting import fit
+    from learnmap.pipelines.models.fitting import fit
 
     microseconds(early)
     counts = [states] if isinstance(states, int) else list(states)

@@ -15,14 +15,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, NaiveDatetime
 
-from pipelines.activity.agreement import krippendorff_alpha
-from pipelines.activity.labelling import Labels
-from pipelines.activity.settings_files import Title
-from pipelines.checking import Written, checked
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MEGABYTE
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.agreement import krippendorff_alpha
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.settings_files import Title
+from learnmap.pipelines.checking import Written, checked
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MEGABYTE
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 MOST_CODES, MOST_CODERS = 20_000, 12
 MOST_BYTES = 5 * MEGABYTE

@@ -8,10 +8,17 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from pipelines.activity.labelling import Labels
-from pipelines.activity.pace import moments_of
-from pipelines.activity.settings_files import Length, Sentence, Title, from_text, microseconds, text_of
-from pipelines.checking import Written
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.pace import moments_of
+from learnmap.pipelines.activity.settings_files import (
+    Length,
+    Sentence,
+    Title,
+    from_text,
+    microseconds,
+    text_of,
+)
+from learnmap.pipelines.checking import Written
 
 MOST_PROMPTS = 20
 USUAL_PROMPTS: dict[str, tuple[str, ...]] = {

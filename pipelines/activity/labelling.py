@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.activity.pace import coarse_times, moments_of, paces_of
-from pipelines.activity.rules import Rules, RuleSet, read_rules
-from pipelines.logs.pace import PACES
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.pace import coarse_times, moments_of, paces_of
+from learnmap.pipelines.activity.rules import Rules, RuleSet, read_rules
+from learnmap.pipelines.logs.pace import PACES
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -87,8 +87,8 @@ class Labels:
 
 def label(sessions: Sequences, rules: Rules) -> Labels:
     """Label each event from the events of its session up to it. `rules` is a set, its name or its file."""
-    from pipelines.activity import matcher
-    from pipelines.activity.program import Compiled
+    from learnmap.pipelines.activity import matcher
+    from learnmap.pipelines.activity.program import Compiled
 
     rules = read_rules(rules)
     rules.check_names(sessions.actions)

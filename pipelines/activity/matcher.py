@@ -11,7 +11,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from pipelines.activity.syntax import MOST_STEPS as STEPS
+from learnmap.pipelines.activity.syntax import MOST_STEPS as STEPS
 
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint64]

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.activity.settings_files import microseconds
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
-from pipelines.logs.pace import PACE, PACES, pace_codes
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.settings_files import microseconds
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.pace import PACE, PACES, pace_codes
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 # The steps in which clocks are written, the coarsest first.
 TICKS = {"day": "24h", "hour": "1h", "minute": "1min", "second": "1s"}

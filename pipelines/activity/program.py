@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.activity import matcher
-from pipelines.activity.rules import Count, LabelRule, RuleSet
-from pipelines.activity.settings_files import microseconds
-from pipelines.activity.syntax import (
+from learnmap.pipelines.activity import matcher
+from learnmap.pipelines.activity.rules import Count, LabelRule, RuleSet
+from learnmap.pipelines.activity.settings_files import microseconds
+from learnmap.pipelines.activity.syntax import (
     MOST_STEPS,
     Chain,
     Either,

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import tomli_w
 
-from pipelines.activity.labelling import Labels, label
-from pipelines.activity.rules import Rules, RuleSet, read_rules
-from pipelines.activity.settings_files import from_text, text_of
-from pipelines.checking import Written
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.names import first_column, quoted, squash
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.rules import Rules, RuleSet, read_rules
+from learnmap.pipelines.activity.settings_files import from_text, text_of
+from learnmap.pipelines.checking import Written
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.names import first_column, quoted, squash
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 
 class RobotAction(NamedTuple):

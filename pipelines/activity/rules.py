@@ -8,13 +8,20 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from pipelines.activity.settings_files import Length, Sentence, Title, from_text, microseconds, text_of
-from pipelines.activity.syntax import Name, Node, Qualified, parse_pattern, steps, walk
-from pipelines.checking import Written
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MAX_ACTIONS
-from pipelines.logs.names import quoted
-from pipelines.logs.pace import DEFAULT_PACE
+from learnmap.pipelines.activity.settings_files import (
+    Length,
+    Sentence,
+    Title,
+    from_text,
+    microseconds,
+    text_of,
+)
+from learnmap.pipelines.activity.syntax import Name, Node, Qualified, parse_pattern, steps, walk
+from learnmap.pipelines.checking import Written
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MAX_ACTIONS
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.pace import DEFAULT_PACE
 
 LIBRARY = Path(__file__).with_name("library")
 MOST_RULES = 64

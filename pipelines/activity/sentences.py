@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.activity.hidden import HiddenActivity, fit_options
-from pipelines.activity.labelling import Labels
-from pipelines.activity.robot import ACTIONS, NOT_MAPPED
-from pipelines.logs.names import quoted
-from pipelines.logs.report import Clock
-from pipelines.logs.wording import counted
+from learnmap.pipelines.activity.hidden import HiddenActivity, fit_options
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.robot import ACTIONS, NOT_MAPPED
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.report import Clock
+from learnmap.pipelines.logs.wording import counted
 
 STUCK = "Wheel Spinning"
 MOST_NAMED = 4

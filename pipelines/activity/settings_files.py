@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
 
-from pipelines.checking import Kind, checked, parsed_toml
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import parse_gap
+from learnmap.pipelines.checking import Kind, checked, parsed_toml
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import parse_gap
 
 MOST_CHARACTERS = 50_000
 

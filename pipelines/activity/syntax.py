@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 MOST_CHARACTERS = 500
 MOST_STEPS = 64  # one machine word holds a pattern's automaton

@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipelines.activity import matcher
-from pipelines.activity.interventions import GivenPrompts, Prompter, read_prompts
-from pipelines.activity.pace import pace_named
-from pipelines.activity.program import Compiled
-from pipelines.activity.robot import CODES, ActionMapping, code_named, is_about_robots, read_mapping
-from pipelines.activity.rules import Rules, read_rules
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
-from pipelines.logs.pace import PACES, paces_after, parse_limits
-from pipelines.logs.recipe import DEFAULT_GAP
-from pipelines.logs.sequences import MISSING, parse_gap
-from pipelines.logs.wording import counted
+from learnmap.pipelines.activity import matcher
+from learnmap.pipelines.activity.interventions import GivenPrompts, Prompter, read_prompts
+from learnmap.pipelines.activity.pace import pace_named
+from learnmap.pipelines.activity.program import Compiled
+from learnmap.pipelines.activity.robot import CODES, ActionMapping, code_named, is_about_robots, read_mapping
+from learnmap.pipelines.activity.rules import Rules, read_rules
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.pace import PACES, paces_after, parse_limits
+from learnmap.pipelines.logs.recipe import DEFAULT_GAP
+from learnmap.pipelines.logs.sequences import MISSING, parse_gap
+from learnmap.pipelines.logs.wording import counted
 
 EVENTS_KEPT = 100
 NO_TIME = np.datetime64("NaT", "us")

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
-from pipelines.activity.agreement import Agreement
-from pipelines.activity.hidden import HiddenActivity
-from pipelines.activity.labelling import Labels
-from pipelines.activity.pace import pace_named
-from pipelines.figures.axes import named_axis
-from pipelines.figures.palette import COLOURS, action_colours
-from pipelines.figures.theme import plain_text, template
-from pipelines.figures.tracks import Track
+from learnmap.pipelines.activity.agreement import Agreement
+from learnmap.pipelines.activity.hidden import HiddenActivity
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.pace import pace_named
+from learnmap.pipelines.figures.axes import named_axis
+from learnmap.pipelines.figures.palette import COLOURS, action_colours
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.figures.tracks import Track
 
 STATE_COLOURS = {
     "Forethought": COLOURS[3],

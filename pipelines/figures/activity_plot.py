@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.axes import time_title
-from pipelines.figures.palette import COLOURS, LESS, NEUTRAL
-from pipelines.figures.theme import plain_text, template
-from pipelines.figures.tracks import steps_of
-from pipelines.inference.busy_span import busy_span
-from pipelines.inference.fading import Fading
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.figures.axes import time_title
+from learnmap.pipelines.figures.palette import COLOURS, LESS, NEUTRAL
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.figures.tracks import steps_of
+from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.fading import Fading
+from learnmap.pipelines.logs.sequences import Sequences
 
 MOST_BARS, MOST_DOTS = 200, 3_000
 A_MONDAY = np.datetime64("1970-01-05", "us")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pipelines.inference.busy_span import BusySpan
+from learnmap.pipelines.inference.busy_span import BusySpan
 
 
 def named_axis(ticks: Iterable[str], **more: Any) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import ceil
 
-from pipelines.figures.fonts import BOLD, text_width, wrap
-from pipelines.figures.scene import Node
+from learnmap.pipelines.figures.fonts import BOLD, text_width, wrap
+from learnmap.pipelines.figures.scene import Node
 
 NAME_SIZE, NOTE_SIZE = 14, 11
 LINE_HEIGHT, NOTE_HEIGHT = 16, 14

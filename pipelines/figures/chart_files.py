@@ -6,10 +6,10 @@ from base64 import b64decode
 from typing import Any
 from xml.etree import ElementTree
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.greyscale import grey_chart, recoloured, without_tint
-from pipelines.figures.printing import COLUMNS, PIXELS_PER_MM, FigureStyle, figure_file
-from pipelines.figures.theme import LIGHT_FOR_DARK
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.greyscale import grey_chart, recoloured, without_tint
+from learnmap.pipelines.figures.printing import COLUMNS, PIXELS_PER_MM, FigureStyle, figure_file
+from learnmap.pipelines.figures.theme import LIGHT_FOR_DARK
 
 HEIGHT = 420  # of a chart that sets none
 MOST_CHARACTERS, MOST_ELEMENTS, MOST_DEPTH = 12_000_000, 100_000, 40

@@ -11,10 +11,10 @@ from kaleido import Kaleido, PageGenerator
 from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError
 from plotly.graph_objects import Figure
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.chart_files import HEIGHT, chart_for_paper
-from pipelines.figures.fonts import BOLD, FONTS, REGULAR
-from pipelines.figures.printing import FigureStyle
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.chart_files import HEIGHT, chart_for_paper
+from learnmap.pipelines.figures.fonts import BOLD, FONTS, REGULAR
+from learnmap.pipelines.figures.printing import FigureStyle
 
 SCREEN_WIDTH = 900
 NO_BROWSER = (

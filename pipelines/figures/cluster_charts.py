@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.axes import named_axis, time_title
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.figures.palette import COLOURS, INK, LESS, NEUTRAL, cluster_colours
-from pipelines.figures.sequence_plots import share_bars
-from pipelines.figures.theme import plain_text, template
-from pipelines.figures.tracks import Track
-from pipelines.inference.busy_span import BusySpan, busy_span
-from pipelines.inference.clusters import Clusters
-from pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.figures.axes import named_axis, time_title
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.figures.palette import COLOURS, INK, LESS, NEUTRAL, cluster_colours
+from learnmap.pipelines.figures.sequence_plots import share_bars
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.figures.tracks import Track
+from learnmap.pipelines.inference.busy_span import BusySpan, busy_span
+from learnmap.pipelines.inference.clusters import Clusters
+from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
 
 MOST_POINTS = 2_000
 MOST_LEARNER_ROWS, MOST_NAMED_ROWS, MOST_WEEK_COLUMNS = 200, 40, 30

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.figures.difference_map import difference_scene
-from pipelines.figures.markov_map import FEWEST_EXITS, LEGEND, THIN_EVIDENCE, probability_text
-from pipelines.figures.palette import NEUTRAL
-from pipelines.figures.scene import Edge, Node, Reading, Scene
-from pipelines.figures.view import MapView
-from pipelines.inference.clusters import Clusters
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.figures.difference_map import difference_scene
+from learnmap.pipelines.figures.markov_map import FEWEST_EXITS, LEGEND, THIN_EVIDENCE, probability_text
+from learnmap.pipelines.figures.palette import NEUTRAL
+from learnmap.pipelines.figures.scene import Edge, Node, Reading, Scene
+from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.inference.clusters import Clusters
+from learnmap.pipelines.models.markov import MarkovModel
 
 # What follows an action that a cluster hardly uses says little about it, yet would get the thickest arrows.
 RARE = 0.02

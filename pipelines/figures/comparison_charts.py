@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.forest_plot import LEGEND, forest_plot, label_axis, row_labels
-from pipelines.figures.palette import LESS, MORE, NEUTRAL
-from pipelines.figures.theme import plain_text, template
-from pipelines.inference.comparison import Comparison, MapPair
-from pipelines.inference.differences import Pair
-from pipelines.inference.robustness import KEYS, Robustness
-from pipelines.inference.sentences import largest_first
+from learnmap.pipelines.figures.forest_plot import LEGEND, forest_plot, label_axis, row_labels
+from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.inference.comparison import Comparison, MapPair
+from learnmap.pipelines.inference.differences import Pair
+from learnmap.pipelines.inference.robustness import KEYS, Robustness
+from learnmap.pipelines.inference.sentences import largest_first
 
 MOST_ROWS, MOST_FINDINGS = 20, 40
 SMALLEST_DOT, LARGEST_DOT = 5, 26

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from pipelines.figures.difference_map import difference_scene
-from pipelines.figures.markov_map import markov_scene, probability_text
-from pipelines.figures.scene import Edge, Layout, Node, Reading, Scene
-from pipelines.inference.comparison import Comparison, MapPair
-from pipelines.inference.groups import Group
+from learnmap.pipelines.figures.difference_map import difference_scene
+from learnmap.pipelines.figures.markov_map import markov_scene, probability_text
+from learnmap.pipelines.figures.scene import Edge, Layout, Node, Reading, Scene
+from learnmap.pipelines.inference.comparison import Comparison, MapPair
+from learnmap.pipelines.inference.groups import Group
 
 
 def pair_scene(pair: MapPair, *, layout: Layout) -> Scene:

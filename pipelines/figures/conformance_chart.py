@@ -2,9 +2,9 @@
 
 import plotly.graph_objects as go
 
-from pipelines.figures.palette import COLOURS, LESS, MORE, NEUTRAL
-from pipelines.figures.theme import plain_text, template
-from pipelines.mining.conformance import Conformance
+from learnmap.pipelines.figures.palette import COLOURS, LESS, MORE, NEUTRAL
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.mining.conformance import Conformance
 
 BARS = {
     "as_intended": ("As intended", MORE, ""),

@@ -7,15 +7,15 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from pipelines.figures.learner_tables import event_table
-from pipelines.figures.raster import Floats
-from pipelines.figures.row_order import attribute_groups
-from pipelines.figures.state_labels import checked_names, state_colours, state_names, symbol_colours
-from pipelines.figures.timelines import UNITS, event_spans
-from pipelines.figures.tracks import Positions, Track, learner_rows, steps_of
-from pipelines.logs.sequences import Sequences
-from pipelines.models.channels import ACTION
-from pipelines.models.scored import Scored
+from learnmap.pipelines.figures.learner_tables import event_table
+from learnmap.pipelines.figures.raster import Floats
+from learnmap.pipelines.figures.row_order import attribute_groups
+from learnmap.pipelines.figures.state_labels import checked_names, state_colours, state_names, symbol_colours
+from learnmap.pipelines.figures.timelines import UNITS, event_spans
+from learnmap.pipelines.figures.tracks import Positions, Track, learner_rows, steps_of
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.channels import ACTION
+from learnmap.pipelines.models.scored import Scored
 
 MOST_PERIODS = 40
 MINUTE = np.timedelta64(1, "m")

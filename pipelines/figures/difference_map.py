@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipelines.figures.layout import MOST_NODES, lay_out
-from pipelines.figures.markov_map import probability_text
-from pipelines.figures.palette import LESS, MORE, NEUTRAL, action_colours
-from pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
-from pipelines.figures.view import MapView
+from learnmap.pipelines.figures.layout import MOST_NODES, lay_out
+from learnmap.pipelines.figures.markov_map import probability_text
+from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL, action_colours
+from learnmap.pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
+from learnmap.pipelines.figures.view import MapView
 
 MEASURES = {"difference": "Difference in probability", "both": "Both probabilities"}
 THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False)

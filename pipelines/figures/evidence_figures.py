@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.forest_plot import LEGEND, label_axis
-from pipelines.figures.markov_map import probability_text
-from pipelines.figures.palette import COLOURS, NEUTRAL
-from pipelines.figures.scene import Edge, LegendEntry, Node, Reading, Scene
-from pipelines.figures.theme import template
-from pipelines.inference.intervals import MapIntervals
-from pipelines.inference.structure import Communities
+from learnmap.pipelines.figures.forest_plot import LEGEND, label_axis
+from learnmap.pipelines.figures.markov_map import probability_text
+from learnmap.pipelines.figures.palette import COLOURS, NEUTRAL
+from learnmap.pipelines.figures.scene import Edge, LegendEntry, Node, Reading, Scene
+from learnmap.pipelines.figures.theme import template
+from learnmap.pipelines.inference.intervals import MapIntervals
+from learnmap.pipelines.inference.structure import Communities
 
 MOST_ACTIONS = 30
 

@@ -1,13 +1,13 @@
 """A map as a file, with its caption and legend beneath it and its font inside."""
 
-from pipelines.figures.fonts import FAMILY, text_width, wrap
-from pipelines.figures.greyscale import grey_scene, without_tint
-from pipelines.figures.palette import MUTED
-from pipelines.figures.picture import picture_of
-from pipelines.figures.printing import FigureStyle, figure_file
-from pipelines.figures.scene import Scene
-from pipelines.figures.svg import escape, layers, legend_mark
-from pipelines.figures.view import MapView
+from learnmap.pipelines.figures.fonts import FAMILY, text_width, wrap
+from learnmap.pipelines.figures.greyscale import grey_scene, without_tint
+from learnmap.pipelines.figures.palette import MUTED
+from learnmap.pipelines.figures.picture import picture_of
+from learnmap.pipelines.figures.printing import FigureStyle, figure_file
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.svg import escape, layers, legend_mark
+from learnmap.pipelines.figures.view import MapView
 
 NARROWEST = 460
 PADDING, FOOT_SIZE, FOOT_LINE, MARK_WIDTH = 16, 12, 20, 32

@@ -6,15 +6,15 @@ from dataclasses import replace
 from math import dist
 from typing import NamedTuple
 
-from pipelines.figures.cards import card_of
-from pipelines.figures.fonts import FAMILY, font_faces, text_width
-from pipelines.figures.palette import INK, MUTED, NEUTRAL, PAPER, action_colours
-from pipelines.figures.scene import Node
-from pipelines.figures.svg import node_markup
-from pipelines.mining.blocks import MARGIN, ROUND, Box, Point, lay_out
-from pipelines.mining.discovery import Discovery
-from pipelines.mining.flowchart import Kind
-from pipelines.mining.tree import NOTHING, Tree
+from learnmap.pipelines.figures.cards import card_of
+from learnmap.pipelines.figures.fonts import FAMILY, font_faces, text_width
+from learnmap.pipelines.figures.palette import INK, MUTED, NEUTRAL, PAPER, action_colours
+from learnmap.pipelines.figures.scene import Node
+from learnmap.pipelines.figures.svg import node_markup
+from learnmap.pipelines.mining.blocks import MARGIN, ROUND, Box, Point, lay_out
+from learnmap.pipelines.mining.discovery import Discovery
+from learnmap.pipelines.mining.flowchart import Kind
+from learnmap.pipelines.mining.tree import NOTHING, Tree
 
 LEGEND: dict[Kind, str] = {
     "start": "Start",

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.palette import LESS, MORE, NEUTRAL
-from pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
+from learnmap.pipelines.figures.theme import plain_text, template
 
 LINE_LETTERS, MOST_LINES = 26, 4
 LINE_HEIGHT, ROW_PADDING = 14, 10

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pipelines.figures.palette import COLOURS, NEUTRAL, OTHERS
-from pipelines.figures.scene import Node, Scene, Slice
+from learnmap.pipelines.figures.palette import COLOURS, NEUTRAL, OTHERS
+from learnmap.pipelines.figures.scene import Node, Scene, Slice
 
 Rgb = tuple[int, ...]
 COLOUR = re.compile(r"#([0-9a-f]{6})\b|rgba?\((\d+), ?(\d+), ?(\d+)(, ?[\d.]+)?\)", re.IGNORECASE)

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from pipelines.figures.axes import named_axis
-from pipelines.figures.layout import MOST_NODES
-from pipelines.figures.markov_map import by_frequency, probability_text
-from pipelines.figures.theme import plain_text, template
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.figures.axes import named_axis
+from learnmap.pipelines.figures.layout import MOST_NODES
+from learnmap.pipelines.figures.markov_map import by_frequency, probability_text
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.models.markov import MarkovModel
 
 MOST_WITH_NUMBERS = 20
 LONGEST_TICK = 28

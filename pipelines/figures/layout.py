@@ -9,9 +9,9 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from pipelines.figures.cards import card_of
-from pipelines.figures.curves import Floats, Places
-from pipelines.figures.scene import Edge, Layout, Node, Point
+from learnmap.pipelines.figures.cards import card_of
+from learnmap.pipelines.figures.curves import Floats, Places
+from learnmap.pipelines.figures.scene import Edge, Layout, Node, Point
 
 MOST_NODES = 40
 SHOWN_WHOLE = 30  # a map of more nodes than this opens on its first SHOWN_OF_MANY

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.figures.tracks import Track, learner_rows, steps_of
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.figures.tracks import Track, learner_rows, steps_of
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.wording import counted
 
 
 def learner_table(sequences: Sequences) -> pd.DataFrame:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pipelines.checking import checked
-from pipelines.disk import write_file
-from pipelines.figures.export import map_file
-from pipelines.figures.printing import FigureStyle
-from pipelines.figures.scene import Scene
-from pipelines.figures.view import read_view
+from learnmap.pipelines.checking import checked
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.printing import FigureStyle
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.view import read_view
 
 
 def save_map(scene: Scene, path: str | Path, settings: Mapping[str, Any]) -> None:

@@ -5,13 +5,13 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.layout import MOST_NODES, lay_out
-from pipelines.figures.palette import action_colours
-from pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.layout import MOST_NODES, lay_out
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
 
 MEASURES = {"probability": "Probability", "count": "Count", "learners": "Learners", "time": "Median time"}
 LEGEND = (

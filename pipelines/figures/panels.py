@@ -9,10 +9,10 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from pipelines.figures.palette import NEUTRAL
-from pipelines.figures.raster import SHADES, Grid, shades
-from pipelines.figures.theme import plain_text, template
-from pipelines.figures.tracks import Positions, Rows, Track
+from learnmap.pipelines.figures.palette import NEUTRAL
+from learnmap.pipelines.figures.raster import SHADES, Grid, shades
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.figures.tracks import Positions, Rows, Track
 
 Spec = dict[str, Any]
 OPACITIES = (0.08, *np.linspace(0.25, 1, SHADES - 1).round(2).tolist())

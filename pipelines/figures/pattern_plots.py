@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.axes import named_axis
-from pipelines.figures.palette import COLOURS, NEUTRAL, action_colours
-from pipelines.figures.theme import plain_text, template
-from pipelines.inference.groups import Grouping
-from pipelines.logs.values import natural_order
-from pipelines.patterns.clustering import Candidate
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.theory import LineUp
+from learnmap.pipelines.figures.axes import named_axis
+from learnmap.pipelines.figures.palette import COLOURS, NEUTRAL, action_colours
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.logs.values import natural_order
+from learnmap.pipelines.patterns.clustering import Candidate
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.theory import LineUp
 
 LONGEST_LABEL = 34
 MARKS = -1  # the position, in a scatter, of the trace that rings the chosen windows

@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from pipelines.figures.markov_map import duration_text
-from pipelines.figures.palette import COLOURS
-from pipelines.figures.theme import template
+from learnmap.pipelines.figures.markov_map import duration_text
+from learnmap.pipelines.figures.palette import COLOURS
+from learnmap.pipelines.figures.theme import template
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 # The upper end of each bar: round lengths, about evenly spaced on a logarithmic scale.

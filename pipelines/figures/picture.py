@@ -8,13 +8,13 @@ from math import ceil
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.figures import curves
-from pipelines.figures.cards import card_of
-from pipelines.figures.curves import Floats
-from pipelines.figures.fonts import BOLD, text_width
-from pipelines.figures.scene import Edge, Reading, Scene
-from pipelines.figures.view import MapView
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures import curves
+from learnmap.pipelines.figures.cards import card_of
+from learnmap.pipelines.figures.curves import Floats
+from learnmap.pipelines.figures.fonts import BOLD, text_width
+from learnmap.pipelines.figures.scene import Edge, Reading, Scene
+from learnmap.pipelines.figures.view import MapView
 
 LABEL_SIZE = 11
 MOST_LABELS = 70

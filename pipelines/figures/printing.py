@@ -6,11 +6,11 @@ from typing import Literal
 
 import vl_convert
 
-from pipelines.checking import Written
-from pipelines.errors import LearnmapError
-from pipelines.figures.fonts import FONTS, font_faces
-from pipelines.figures.palette import PAPER
-from pipelines.figures.svg import escape
+from learnmap.pipelines.checking import Written
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.fonts import FONTS, font_faces
+from learnmap.pipelines.figures.palette import PAPER
+from learnmap.pipelines.figures.svg import escape
 
 FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 COLUMNS = {"single": 90, "one-and-a-half": 140, "double": 190}  # millimetres

@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.figures.tracks import Positions, Rows, Track, steps_of
+from learnmap.pipelines.figures.tracks import Positions, Rows, Track, steps_of
 
 Floats = NDArray[np.float64]
 Range = tuple[float, float]

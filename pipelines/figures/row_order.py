@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.tracks import Positions, Rows, Track, learner_rows
-from pipelines.inference.splits import MOST_GROUPS, split_learners
-from pipelines.logs.names import find_column, quoted
-from pipelines.logs.sequences import Sequences
-from pipelines.models.sorting import by_start
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.tracks import Positions, Rows, Track, learner_rows
+from learnmap.pipelines.inference.splits import MOST_GROUPS, split_learners
+from learnmap.pipelines.logs.names import find_column, quoted
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.sorting import by_start
 
 SIMILARITY, START, FIRST_ACTIVE = "similarity", "start", "first active"
 TITLES = {SIMILARITY: "Similarity", START: "How they start", FIRST_ACTIVE: "When they start"}
@@ -61,7 +61,7 @@ def sorted_rows(
         return replace(rows, order=by_start(track.codes, rows.offsets))
     if sort == FIRST_ACTIVE:
         return replace(rows, order=np.argsort(sequences.times[rows.offsets[:-1]], kind="stable"))
-    from pipelines.models.distances import similarity_scores
+    from learnmap.pipelines.models.distances import similarity_scores
 
     scores = similarity_scores(track.codes, rows.offsets)
     if sort == SIMILARITY:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from pipelines.figures.palette import NEUTRAL
-from pipelines.figures.view import Arrangement, MapView
+from learnmap.pipelines.figures.palette import NEUTRAL
+from learnmap.pipelines.figures.view import Arrangement, MapView
 
 Dash = Literal["solid", "dashed", "dotted"]
 Point = tuple[float, float]

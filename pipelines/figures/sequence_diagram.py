@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.activity.board import clock_of
-from pipelines.activity.diagram import DiagramRow, diagram_rows, learner_events
-from pipelines.activity.human_codes import HumanCode, ratings
-from pipelines.activity.labelling import Labels
-from pipelines.activity.robot import ACTIONS, CODES
-from pipelines.activity.sentences import duration, moment_text
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
-from pipelines.figures.activity_charts import state_colours
-from pipelines.figures.fonts import FAMILY, font_faces, wrap
-from pipelines.figures.palette import INK, NEUTRAL, PAPER
-from pipelines.figures.svg import escape
-from pipelines.logs.pace import PACES
+from learnmap.pipelines.activity.board import clock_of
+from learnmap.pipelines.activity.diagram import DiagramRow, diagram_rows, learner_events
+from learnmap.pipelines.activity.human_codes import HumanCode, ratings
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.robot import ACTIONS, CODES
+from learnmap.pipelines.activity.sentences import duration, moment_text
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.activity_charts import state_colours
+from learnmap.pipelines.figures.fonts import FAMILY, font_faces, wrap
+from learnmap.pipelines.figures.palette import INK, NEUTRAL, PAPER
+from learnmap.pipelines.figures.svg import escape
+from learnmap.pipelines.logs.pace import PACES
 
 ROW, HEAD, RADIUS = 34, 78, 10
 TIMES, COLUMN, STATE_NAMES, CODER = 112, 48, 160, 150

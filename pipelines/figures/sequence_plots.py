@@ -15,12 +15,20 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.panels import LONGEST_LABEL, Spec, legend_of, panel_height, row_panels, stacked, suffix
-from pipelines.figures.raster import Window, step_grid
-from pipelines.figures.theme import plain_text
-from pipelines.figures.tracks import Positions, Rows, Track, steps_of
-from pipelines.models.sorting import by_start
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.panels import (
+    LONGEST_LABEL,
+    Spec,
+    legend_of,
+    panel_height,
+    row_panels,
+    stacked,
+    suffix,
+)
+from learnmap.pipelines.figures.raster import Window, step_grid
+from learnmap.pipelines.figures.theme import plain_text
+from learnmap.pipelines.figures.tracks import Positions, Rows, Track, steps_of
+from learnmap.pipelines.models.sorting import by_start
 
 MOST_BARS = 60
 

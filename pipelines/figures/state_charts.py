@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pipelines.figures.axes import named_axis, time_title
-from pipelines.figures.decoded import Decoded
-from pipelines.figures.heat_map import LONGEST_TICK, MOST_WITH_NUMBERS
-from pipelines.figures.layout import MOST_NODES
-from pipelines.figures.palette import COLOURS, NEUTRAL
-from pipelines.figures.panels import wrapped
-from pipelines.figures.sequence_plots import share_bars
-from pipelines.figures.theme import plain_text, template
-from pipelines.inference.busy_span import busy_span
-from pipelines.inference.states import SMALLEST_GAIN
+from learnmap.pipelines.figures.axes import named_axis, time_title
+from learnmap.pipelines.figures.decoded import Decoded
+from learnmap.pipelines.figures.heat_map import LONGEST_TICK, MOST_WITH_NUMBERS
+from learnmap.pipelines.figures.layout import MOST_NODES
+from learnmap.pipelines.figures.palette import COLOURS, NEUTRAL
+from learnmap.pipelines.figures.panels import wrapped
+from learnmap.pipelines.figures.sequence_plots import share_bars
+from learnmap.pipelines.figures.theme import plain_text, template
+from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.states import SMALLEST_GAIN
 
 
 def about_time(decoded: Decoded) -> str:

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.cards import card_of
-from pipelines.figures.layout import lay_out
-from pipelines.figures.markov_map import probability_text
-from pipelines.figures.palette import OTHERS
-from pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene, Slice
-from pipelines.figures.state_labels import checked_names, state_colours, state_names, symbol_colours
-from pipelines.figures.view import MapView
-from pipelines.models.scored import Scored
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.cards import card_of
+from learnmap.pipelines.figures.layout import lay_out
+from learnmap.pipelines.figures.markov_map import probability_text
+from learnmap.pipelines.figures.palette import OTHERS
+from learnmap.pipelines.figures.scene import Edge, Layout, LegendEntry, Node, Reading, Scene, Slice
+from learnmap.pipelines.figures.state_labels import checked_names, state_colours, state_names, symbol_colours
+from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.models.scored import Scored
 
 COMBINE_BELOW = 0.05
 LEAST_PROBABILITY = 0.0005  # EM leaves a transition that never happens just above zero

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.palette import action_colours
-from pipelines.logs.pace import PACES
-from pipelines.models.channels import ACTION
-from pipelines.models.model import Model
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.logs.pace import PACES
+from learnmap.pipelines.models.channels import ACTION
+from learnmap.pipelines.models.model import Model
 
 # Hues of Paul Tol's colour-blind-safe muted scheme, some shifted to show on both white and dark.
 # They are not the actions' colours, so that a state is not taken for an action.

@@ -3,12 +3,12 @@
 import html
 from math import cos, pi, sin
 
-from pipelines.figures import cards
-from pipelines.figures.curves import CORNER, LABEL_HALF_HEIGHT, Floats
-from pipelines.figures.fonts import BOLD, FAMILY
-from pipelines.figures.palette import INK, MUTED, NEUTRAL, PAPER
-from pipelines.figures.picture import LABEL_SIZE, Picture, Stroke
-from pipelines.figures.scene import Dash, LegendEntry, Node, Scene, Slice
+from learnmap.pipelines.figures import cards
+from learnmap.pipelines.figures.curves import CORNER, LABEL_HALF_HEIGHT, Floats
+from learnmap.pipelines.figures.fonts import BOLD, FAMILY
+from learnmap.pipelines.figures.palette import INK, MUTED, NEUTRAL, PAPER
+from learnmap.pipelines.figures.picture import LABEL_SIZE, Picture, Stroke
+from learnmap.pipelines.figures.scene import Dash, LegendEntry, Node, Scene, Slice
 
 RING_RADIUS = 13
 DASHES: dict[Dash, str] = {"solid": "none", "dashed": "9 5", "dotted": "2 4"}

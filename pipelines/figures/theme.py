@@ -4,8 +4,8 @@ import html
 
 import plotly.graph_objects as go
 
-from pipelines.figures.fonts import FAMILY
-from pipelines.figures.palette import COLOURS, INK, MUTED, PAPER
+from learnmap.pipelines.figures.fonts import FAMILY
+from learnmap.pipelines.figures.palette import COLOURS, INK, MUTED, PAPER
 
 # From nothing to much. Each starts near its page's colour and ends where the page's ink can still be read.
 LIGHT_SCALE = ("#f3f8fc", "#a0cdeb", "#6ab1de", "#4099d2")

@@ -8,14 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.axes import time_title
-from pipelines.figures.panels import panel_height, row_panels
-from pipelines.figures.raster import Floats, Range, Window, clock_grid
-from pipelines.figures.sequence_plots import index_plot
-from pipelines.figures.tracks import Positions, Rows, Track, learner_rows
-from pipelines.inference.busy_span import busy_span
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.axes import time_title
+from learnmap.pipelines.figures.panels import panel_height, row_panels
+from learnmap.pipelines.figures.raster import Floats, Range, Window, clock_grid
+from learnmap.pipelines.figures.sequence_plots import index_plot
+from learnmap.pipelines.figures.tracks import Positions, Rows, Track, learner_rows
+from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.logs.sequences import Sequences
 
 Axis = Literal["clock", "step"]
 # Plotly counts dates in milliseconds.

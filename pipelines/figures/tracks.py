@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.figures.palette import NEUTRAL, action_colours
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 MOST_LABELS = 24
 MISSING_COLOUR = "#c3c9d4"

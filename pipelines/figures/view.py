@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pipelines.checking import Written, checked
+from learnmap.pipelines.checking import Written, checked
 
 FARTHEST = 10_000  # the widget stops a drag here
 

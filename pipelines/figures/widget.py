@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from pipelines.figures.cards import card_of
-from pipelines.figures.fonts import ASSETS, font_faces
-from pipelines.figures.picture import Picture, label_half_width, picture_of, stroke_width
-from pipelines.figures.scene import Scene
-from pipelines.figures.svg import DASHES, escape, layers, legend_mark, node_markup
+from learnmap.pipelines.figures.cards import card_of
+from learnmap.pipelines.figures.fonts import ASSETS, font_faces
+from learnmap.pipelines.figures.picture import Picture, label_half_width, picture_of, stroke_width
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.svg import DASHES, escape, layers, legend_mark, node_markup
 
 LAYOUTS = {"network": "Network", "tall": "Tall", "circle": "Circle"}
 ZOOM_BUTTONS = (

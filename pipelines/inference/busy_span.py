@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.inference.periods import session_days
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.inference.periods import session_days
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 QUIET = 0.1  # of the usual sessions a day
 MOST_OUTSIDE = 0.05  # of the sessions

@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.intervals import FEWEST_LEARNERS, UPPER, share_intervals
-from pipelines.inference.resampling import Drawer, draws_for
-from pipelines.inference.tallies import Floats, Owned, Tally, Weight, edge_tally
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS, UPPER, share_intervals
+from learnmap.pipelines.inference.resampling import Drawer, draws_for
+from learnmap.pipelines.inference.tallies import Floats, Owned, Tally, Weight, edge_tally
+from learnmap.pipelines.logs.sequences import Sequences
 
 MEASURES = ("in_strength", "out_strength", "betweenness", "closeness", "closeness_in", "closeness_out")
 # Shortest paths take time in the cube of the number of actions, for every draw.

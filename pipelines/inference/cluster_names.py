@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.markov import MarkovModel
 
 MOSTLY = 0.6
 LEAST_MARK = 0.02  # nats: below this an action hardly sets a cluster apart

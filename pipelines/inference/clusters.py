@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.cluster_names import checked_cluster_names, descriptive_names
-from pipelines.inference.periods import week_numbers
-from pipelines.inference.permutation import ALPHA, benjamini_hochberg
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.cluster_names import checked_cluster_names, descriptive_names
+from learnmap.pipelines.inference.periods import week_numbers
+from learnmap.pipelines.inference.permutation import ALPHA, benjamini_hochberg
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.markov import MarkovModel
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results import Fit, Selection
 
 SMALLEST_SHARE = 0.02
 TYPICAL_LENGTHS = (0.5, 0.25, 0.75, 0.9)  # quantiles

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.differences import Pair, Pairwise, compare_tallies
-from pipelines.inference.groups import Grouping, Periods
-from pipelines.inference.periods import split_periods
-from pipelines.inference.resampling import draws_for
-from pipelines.inference.sentences import about_groups, about_pair, about_weights, headline
-from pipelines.inference.splits import split_learners
-from pipelines.inference.tallies import (
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.differences import Pair, Pairwise, compare_tallies
+from learnmap.pipelines.inference.groups import Grouping, Periods
+from learnmap.pipelines.inference.periods import split_periods
+from learnmap.pipelines.inference.resampling import draws_for
+from learnmap.pipelines.inference.sentences import about_groups, about_pair, about_weights, headline
+from learnmap.pipelines.inference.splits import split_learners
+from learnmap.pipelines.inference.tallies import (
     Owned,
     Weight,
     edge_tally,
@@ -21,7 +21,7 @@ from pipelines.inference.tallies import (
     initial_tally,
     require_sequences,
 )
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from pipelines.inference.periods import session_days
-from pipelines.inference.splits import is_cut_by_default, level_names
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.inference.periods import session_days
+from learnmap.pipelines.inference.splits import is_cut_by_default, level_names
+from learnmap.pipelines.logs.sequences import Sequences
 
 # The likeliest names of a course's outcome come first.
 GRADE_NAMES = (

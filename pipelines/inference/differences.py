@@ -9,12 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.groups import Group, Grouping
-from pipelines.inference.intervals import FEWEST_LEARNERS, difference_intervals, label_parts, share_intervals
-from pipelines.inference.permutation import ALPHA, PermutationTest, holm, permutation_test
-from pipelines.inference.resampling import Drawer, draws_for
-from pipelines.inference.tallies import Tally, Weight, stack, tally_of_one_whole
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.groups import Group, Grouping
+from learnmap.pipelines.inference.intervals import (
+    FEWEST_LEARNERS,
+    difference_intervals,
+    label_parts,
+    share_intervals,
+)
+from learnmap.pipelines.inference.permutation import ALPHA, PermutationTest, holm, permutation_test
+from learnmap.pipelines.inference.resampling import Drawer, draws_for
+from learnmap.pipelines.inference.tallies import Tally, Weight, stack, tally_of_one_whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,11 +6,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.intervals import FEWEST_LEARNERS
-from pipelines.inference.permutation import ALPHA, benjamini_hochberg
-from pipelines.inference.tallies import Floats, Positions, require_sequences
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
+from learnmap.pipelines.inference.permutation import ALPHA, benjamini_hochberg
+from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
+from learnmap.pipelines.logs.sequences import Sequences
 
 RECENT_SHARE = 0.25  # of the class's sessions
 FEWEST_RECENT_DAYS, FEWEST_EARLIER_WEEKS = 7, 3

@@ -6,18 +6,18 @@ Counts are stated as they are. Anything that compares is said only when its test
 import numpy as np
 import pandas as pd
 
-from pipelines.inference.cluster_names import marking_actions, marking_step
-from pipelines.inference.clusters import SMALLEST_SHARE, Clusters
-from pipelines.inference.comparison import Comparison
-from pipelines.inference.fading import Fading
-from pipelines.inference.intervals import FEWEST_LEARNERS
-from pipelines.inference.sentences import p_text, without_p
-from pipelines.inference.strategies import Strategies, StrategyGrades
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.report import BLANK
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.inference.cluster_names import marking_actions, marking_step
+from learnmap.pipelines.inference.clusters import SMALLEST_SHARE, Clusters
+from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.fading import Fading
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
+from learnmap.pipelines.inference.sentences import p_text, without_p
+from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.report import BLANK
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
 
 MOST_NAMED = 3
 RARELY = 0.25  # of the median number of sessions

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.inference.tallies import Owned, Positions
-from pipelines.logs.sequences import Sequences
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.inference.tallies import Owned, Positions
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.markov import MarkovModel
 
 Day = str | date
 Periods = Day | Sequence[tuple[Day, Day]]

@@ -11,10 +11,18 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pipelines.inference.permutation import ALPHA, PermutationTest
-from pipelines.inference.resampling import Drawer, draws_for
-from pipelines.inference.tallies import Floats, Owned, Tally, Weight, edge_tally, initial_tally, stack
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.inference.permutation import ALPHA, PermutationTest
+from learnmap.pipelines.inference.resampling import Drawer, draws_for
+from learnmap.pipelines.inference.tallies import (
+    Floats,
+    Owned,
+    Tally,
+    Weight,
+    edge_tally,
+    initial_tally,
+    stack,
+)
+from learnmap.pipelines.logs.sequences import Sequences
 
 FEWEST_LEARNERS = 5
 UPPER = 1 - ALPHA / 2

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipelines.inference.clusters import Clusters
+from learnmap.pipelines.inference.clusters import Clusters
 
 
 def odds_by_level(clusters: Clusters, reference: int) -> pd.DataFrame:

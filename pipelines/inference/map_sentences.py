@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from pipelines.inference.intervals import FEWEST_LEARNERS, MapIntervals
-from pipelines.inference.periods import Week
-from pipelines.inference.structure import Communities, LongRun
-from pipelines.logs.names import quoted
-from pipelines.logs.wording import counted
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS, MapIntervals
+from learnmap.pipelines.inference.periods import Week
+from learnmap.pipelines.inference.structure import Communities, LongRun
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.wording import counted
 
 CLEAR_MODULARITY = 0.3  # the usual rule of thumb (Newman and Girvan, 2004)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.intervals import FEWEST_LEARNERS, UPPER
-from pipelines.inference.tallies import Floats, Owned, Positions, numbered
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS, UPPER
+from learnmap.pipelines.inference.tallies import Floats, Owned, Positions, numbered
+from learnmap.pipelines.logs.sequences import Sequences
 
 HIGHEST_ORDER = 3
 FOLDS = 5

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.differences import ShareComparison, compare_shares
-from pipelines.inference.groups import Grouping
-from pipelines.inference.tallies import Owned, Positions, Tally, Weight, numbered, stack
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.differences import ShareComparison, compare_shares
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.tallies import Owned, Positions, Tally, Weight, numbered, stack
+from learnmap.pipelines.logs.sequences import Sequences
 
 LONGEST = 5
 

@@ -6,10 +6,10 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.groups import Day, Group, Grouping, Periods
-from pipelines.inference.tallies import require_sequences
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.groups import Day, Group, Grouping, Periods
+from learnmap.pipelines.inference.tallies import require_sequences
+from learnmap.pipelines.logs.sequences import Sequences
 
 MOST_WEEKS = 530
 WEEK = np.timedelta64(7, "D")

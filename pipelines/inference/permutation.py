@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from pipelines.inference.resampling import DRAWS_PER_PAIR, Drawer, Draws
-from pipelines.inference.statistic import FEWEST_EXPOSED, Statistic
-from pipelines.inference.tallies import Floats, Positions, Tally
+from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR, Drawer, Draws
+from learnmap.pipelines.inference.statistic import FEWEST_EXPOSED, Statistic
+from learnmap.pipelines.inference.tallies import Floats, Positions, Tally
 
 ALPHA = 0.05
 FEWEST_USERS = 5  # of a cell, in both groups together

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.tallies import Floats, Positions, Rows
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.tallies import Floats, Positions, Rows
 
 FEWEST_DRAWS, MOST_DRAWS = 100, 100_000
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 1_000, 10_000

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pipelines.inference.comparison import Comparison, MapPair, compare_maps
-from pipelines.inference.groups import Grouping
-from pipelines.inference.periods import split_periods
-from pipelines.inference.resampling import DRAWS_PER_PAIR
-from pipelines.inference.splits import split_learners
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.inference.comparison import Comparison, MapPair, compare_maps
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.periods import split_periods
+from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR
+from learnmap.pipelines.inference.splits import split_learners
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 GAPS = ("5min", "15min", "30min", "60min")
 SPLITS = ("median", "33%", "25%")

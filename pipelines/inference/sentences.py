@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from pipelines.inference.differences import Pair, Pairwise, fewest_to_test
-from pipelines.inference.groups import Grouping
-from pipelines.inference.permutation import ALPHA
-from pipelines.logs.wording import counted
+from learnmap.pipelines.inference.differences import Pair, Pairwise, fewest_to_test
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.permutation import ALPHA
+from learnmap.pipelines.logs.wording import counted
 
 MOST_NAMED = 3
 DOMINANT_SHARE, DOMINANT_MULTIPLE = 0.25, 3  # of a group's events, and of an even share of them

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.groups import Grouping
-from pipelines.inference.tallies import Floats, Positions
-from pipelines.logs.names import find_column
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.sequences import Sequences
 
 RANKS = ("very high", "high", "medium", "middle", "mid", "average", "low", "very low")
 MOST_GROUPS = 12

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results import Fit, Selection
 
 SMALLEST_GAIN = 0.05
 
@@ -38,7 +38,7 @@ def _states(fit: "Fit") -> int:
 
 
 def _loglik_of_one_state(fit: "Fit") -> float:
-    from pipelines.models.layout import emissions
+    from learnmap.pipelines.models.layout import emissions
 
     loglik = 0.0
     for channel in range(len(fit.model.channels)):

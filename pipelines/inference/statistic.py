@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.inference.resampling import Draws
-from pipelines.inference.tallies import Block, Floats, Rows
+from learnmap.pipelines.inference.resampling import Draws
+from learnmap.pipelines.inference.tallies import Block, Floats, Rows
 
 FEWEST_EXPOSED = 3  # to a cell's whole, in each group
 HALF_WEIGHT_EVENTS = 10

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.cluster_names import marks, numbered_if_alike
-from pipelines.inference.clusters import Clusters
-from pipelines.inference.intervals import FEWEST_LEARNERS
-from pipelines.inference.permutation import ALPHA
-from pipelines.logs.names import find_column
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.cluster_names import marks, numbered_if_alike
+from learnmap.pipelines.inference.clusters import Clusters
+from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
+from learnmap.pipelines.inference.permutation import ALPHA
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.sequences import Sequences
 
 MOST_STRATEGIES = 4
 SMALLEST_SHARE = 0.05
@@ -102,7 +102,7 @@ def strategies(clusters: Clusters, *, seed: int = 0) -> Strategies:
 
 
 def _grouped(clusters: Clusters, seed: int) -> np.ndarray:
-    from pipelines.models.fitting import fit
+    from learnmap.pipelines.models.fitting import fit
 
     learners, tactics = clusters.mix.shape
     fewest = max(FEWEST_LEARNERS, SMALLEST_SHARE * learners)

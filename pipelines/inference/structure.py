@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.tallies import require_sequences
-from pipelines.logs.sequences import Sequences
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.tallies import require_sequences
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.markov import MarkovModel
 
 COMMUNITY_STARTS = 10
 MOST_ACTIONS = 2_000

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 Weight = Literal["events", "learners"]
 Floats = NDArray[np.float64]

@@ -7,24 +7,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs import coding, ordering
-from pipelines.logs.columns import Columns, available_levels, locate
-from pipelines.logs.combining import combined_table, repeats_header
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.event_times import times_of
-from pipelines.logs.files.json_records import UNREADABLE
-from pipelines.logs.files.table import Table
-from pipelines.logs.labels import in_natural_order, unify
-from pipelines.logs.learners.in_log import describe_learners
-from pipelines.logs.ledger import Ledger
-from pipelines.logs.names import is_private, quoted
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.report import ImportReport, StaffMember
-from pipelines.logs.sources.source import FILE, Source, cells
-from pipelines.logs.staff import find_staff
-from pipelines.logs.timeline import Arranger, Timeline
-from pipelines.logs.times.column import Times
-from pipelines.logs.values import matches, where
+from learnmap.pipelines.logs import coding, ordering
+from learnmap.pipelines.logs.columns import Columns, available_levels, locate
+from learnmap.pipelines.logs.combining import combined_table, repeats_header
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.event_times import times_of
+from learnmap.pipelines.logs.files.json_records import UNREADABLE
+from learnmap.pipelines.logs.files.table import Table
+from learnmap.pipelines.logs.labels import in_natural_order, unify
+from learnmap.pipelines.logs.learners.in_log import describe_learners
+from learnmap.pipelines.logs.ledger import Ledger
+from learnmap.pipelines.logs.names import is_private, quoted
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.report import ImportReport, StaffMember
+from learnmap.pipelines.logs.sources.source import FILE, Source, cells
+from learnmap.pipelines.logs.staff import find_staff
+from learnmap.pipelines.logs.timeline import Arranger, Timeline
+from learnmap.pipelines.logs.times.column import Times
+from learnmap.pipelines.logs.values import matches, where
 
 STAFF = "done by staff"
 NO_VALUE = r"^(-|NULL|\\N|#N/A)$"

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MAX_ACTIONS
-from pipelines.logs.names import find_column, quoted
-from pipelines.logs.recipe import Coding, Rule
-from pipelines.logs.values import coalesce, recode, spread, where
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MAX_ACTIONS
+from learnmap.pipelines.logs.names import find_column, quoted
+from learnmap.pipelines.logs.recipe import Coding, Rule
+from learnmap.pipelines.logs.values import coalesce, recode, spread, where
 
 
 def code_actions(actions: pd.Series, table: pd.DataFrame, coding: Coding) -> pd.Series:

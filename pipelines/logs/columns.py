@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pipelines.errors import AmbiguityError, LearnmapError, NotALogError
-from pipelines.logs.limits import MAX_ACTIONS
-from pipelines.logs.names import find_column, first_column, quoted, squash
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, Source
-from pipelines.logs.times.column import NUMBER, STEP_NAME
-from pipelines.logs.values import joined, sample
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
+from learnmap.pipelines.logs.limits import MAX_ACTIONS
+from learnmap.pipelines.logs.names import find_column, first_column, quoted, squash
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source
+from learnmap.pipelines.logs.times.column import NUMBER, STEP_NAME
+from learnmap.pipelines.logs.values import joined, sample
 
 # Patterns for squashed names, the most telling first.
 _ID = "(id|name|no|nr|number|code|key|email|login|fullname)?"

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.columns import join_date_and_time
-from pipelines.logs.files.table import Table, stack_tables
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, Source, with_columns
+from learnmap.pipelines.logs.columns import join_date_and_time
+from learnmap.pipelines.logs.files.table import Table, stack_tables
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 
 
 def combined_table(

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from pipelines.logs.filtering import passing_events
-from pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
-from pipelines.logs.recipe_files import from_plain
-from pipelines.logs.report import Clock, ImportReport
-from pipelines.logs.sequences import Sequences, cut_sessions
+from learnmap.pipelines.logs.filtering import passing_events
+from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
+from learnmap.pipelines.logs.recipe_files import from_plain
+from learnmap.pipelines.logs.report import Clock, ImportReport
+from learnmap.pipelines.logs.sequences import Sequences, cut_sessions
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.table import Table
-from pipelines.logs.ledger import Ledger
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, Source
-from pipelines.logs.times.column import Times, check_readable, read_times
-from pipelines.logs.values import without_unused
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.table import Table
+from learnmap.pipelines.logs.ledger import Ledger
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source
+from learnmap.pipelines.logs.times.column import Times, check_readable, read_times
+from learnmap.pipelines.logs.values import without_unused
 
 
 def times_of(

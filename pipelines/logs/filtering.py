@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import find_column
-from pipelines.logs.recipe import AttributeFilter, Filters
-from pipelines.logs.report import Clock
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
+from learnmap.pipelines.logs.report import Clock
 
 
 def passing_events(

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.report import ImportReport
-from pipelines.logs.sequences import Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.report import ImportReport
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 def sequences(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.logs.values import distinct, natural_order, spread, without_unused
+from learnmap.pipelines.logs.values import distinct, natural_order, spread, without_unused
 
 
 def unify(column: pd.Series, *, are_ids: bool) -> tuple[pd.Series, list[str]]:

@@ -1,6 +1,6 @@
 """How much input is accepted. Each limit is far above a real course's needs."""
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 MEGABYTE = 1_000_000
 

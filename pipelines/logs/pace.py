@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import MISSING, Sequences, parse_gap
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import MISSING, Sequences, parse_gap
 
 PACE = "pace"  # the built-in channel, or a column of the log that replaces it
 PACES = ("Fast", "Regular", "Long")

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.mentions import PLACEHOLDERS, people_in, profile_owners, texts
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.mentions import PLACEHOLDERS, people_in, profile_owners, texts
 
 HIDDEN = "…"
 WORD = re.compile(r"[^\W_]+")

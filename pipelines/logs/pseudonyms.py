@@ -12,14 +12,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.mentions import ROLES, is_free_text
-from pipelines.logs.names import first_column, squash, told_apart
-from pipelines.logs.pace import PACE, PACES
-from pipelines.logs.private_words import PrivateWords
-from pipelines.logs.recipe import Coding, Recipe
-from pipelines.logs.report import ImportReport, LearnerMatch
-from pipelines.logs.values import distinct, recode, without_unused
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.mentions import ROLES, is_free_text
+from learnmap.pipelines.logs.names import first_column, squash, told_apart
+from learnmap.pipelines.logs.pace import PACE, PACES
+from learnmap.pipelines.logs.private_words import PrivateWords
+from learnmap.pipelines.logs.recipe import Coding, Recipe
+from learnmap.pipelines.logs.report import ImportReport, LearnerMatch
+from learnmap.pipelines.logs.values import distinct, recode, without_unused
 
 ABOUT_A_PERSON = f"name|{ROLES}|parent|address|street|postcode|zip|phone|mobile|birth"
 AN_ID = r"(?i:(^|[\W_])(id|no|nr)\.?$|(user|student|learner|person)[\W_]*(id|number|code|key))|[a-z](Id|ID)$"

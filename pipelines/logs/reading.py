@@ -9,18 +9,18 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs import recipe_files
-from pipelines.logs.building import build_log
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables, from_frame, open_files
-from pipelines.logs.files.table import Table, stack_tables
-from pipelines.logs.learners.matching import attach
-from pipelines.logs.mentions import people_in, people_listed
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.recognition import recognise
-from pipelines.logs.report import NOT_READ
-from pipelines.logs.sequences import parse_gap
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs import recipe_files
+from learnmap.pipelines.logs.building import build_log
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables, from_frame, open_files
+from learnmap.pipelines.logs.files.table import Table, stack_tables
+from learnmap.pipelines.logs.learners.matching import attach
+from learnmap.pipelines.logs.mentions import people_in, people_listed
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recognition import recognise
+from learnmap.pipelines.logs.report import NOT_READ
+from learnmap.pipelines.logs.sequences import parse_gap
 
 File = str | PathLike[str]
 Input: TypeAlias = File | Sequence[File] | pd.DataFrame

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import tomli_w
 
-from pipelines.checking import adapter, checked, parsed_toml
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import Coding, Filters, Recipe
+from learnmap.pipelines.checking import adapter, checked, parsed_toml
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Coding, Filters, Recipe
 
 Settings = TypeVar("Settings", Recipe, Coding, Filters)
 

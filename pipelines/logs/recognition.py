@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pipelines.errors import LearnmapError, NotALogError
-from pipelines.logs.columns import ACTION_NAMES, TIME_NAMES, named
-from pipelines.logs.files.table import Table
-from pipelines.logs.names import first_column, quoted, squash
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources import long_table
-from pipelines.logs.sources.catalogue import SOURCES
-from pipelines.logs.sources.source import Source, has
-from pipelines.logs.values import some_rows
+from learnmap.pipelines.errors import LearnmapError, NotALogError
+from learnmap.pipelines.logs.columns import ACTION_NAMES, TIME_NAMES, named
+from learnmap.pipelines.logs.files.table import Table
+from learnmap.pipelines.logs.names import first_column, quoted, squash
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources import long_table
+from learnmap.pipelines.logs.sources.catalogue import SOURCES
+from learnmap.pipelines.logs.sources.source import Source, has
+from learnmap.pipelines.logs.values import some_rows
 
 DAILY_COUNTS = ("pageview_count", "Times Viewed", "sum_click")
 

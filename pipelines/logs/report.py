@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.recipe import RowOrder
+from learnmap.pipelines.logs.recipe import RowOrder
 
 Clock = Literal["calendar", "elapsed", "steps"]
 BLANK = "(blank)"  # stands for the rows of a table of learners that name nobody

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.report import ImportReport
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.report import ImportReport
 
 if TYPE_CHECKING:
-    from pipelines.logs.event_log import EventLog
+    from learnmap.pipelines.logs.event_log import EventLog
 
 MISSING = -1
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.report import StaffMember
-from pipelines.logs.values import distinct
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.report import StaffMember
+from learnmap.pipelines.logs.values import distinct
 
 # One stray row among many proves nothing.
 ENOUGH_SIGNS = 3

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import AmbiguityError
-from pipelines.logs import ordering
-from pipelines.logs.columns import SESSION_NAMES, Columns, named
-from pipelines.logs.labels import in_natural_order
-from pipelines.logs.ledger import Ledger
-from pipelines.logs.names import first_column
-from pipelines.logs.ordering import Rows
-from pipelines.logs.recipe import Recipe, RowOrder
-from pipelines.logs.sources.source import FILE, Source, cells
-from pipelines.logs.times.column import Times, to_numbers
-from pipelines.logs.times.written import MICROSECONDS
-from pipelines.logs.values import distinct, recode
+from learnmap.pipelines.errors import AmbiguityError
+from learnmap.pipelines.logs import ordering
+from learnmap.pipelines.logs.columns import SESSION_NAMES, Columns, named
+from learnmap.pipelines.logs.labels import in_natural_order
+from learnmap.pipelines.logs.ledger import Ledger
+from learnmap.pipelines.logs.names import first_column
+from learnmap.pipelines.logs.ordering import Rows
+from learnmap.pipelines.logs.recipe import Recipe, RowOrder
+from learnmap.pipelines.logs.sources.source import FILE, Source, cells
+from learnmap.pipelines.logs.times.column import Times, to_numbers
+from learnmap.pipelines.logs.times.written import MICROSECONDS
+from learnmap.pipelines.logs.values import distinct, recode
 
 SESSION_PAUSE = 900 * MICROSECONDS
 MOST_REPEATED_NUMBERS = 0.01

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pipelines.logs.report import LearnerMatch
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.report import LearnerMatch
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.mining.flowchart import Flowchart
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.mining.flowchart import Flowchart
 
 MOST_STATES = 5_000
 MOST_WORK = 3_000_000  # tokens handled; some seconds

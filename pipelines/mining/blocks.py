@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipelines.mining.flowchart import Flowchart, Kind
-from pipelines.mining.tree import NOTHING, Tree
+from learnmap.pipelines.mining.flowchart import Flowchart, Kind
+from learnmap.pipelines.mining.tree import NOTHING, Tree
 
 Point = tuple[float, float]
 Ends = tuple[int, int] | None  # the first and the last node of a block, if it has any

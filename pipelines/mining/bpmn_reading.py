@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.mining.flowchart import Flowchart, Kind
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.mining.flowchart import Flowchart, Kind
 
 MOST_BYTES = 1_000_000
 LONGEST_NAME = 500

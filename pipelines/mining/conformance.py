@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.logs.wording import counted
-from pipelines.mining.aligning import EXTRA, SKIPPED, TAKEN, align
-from pipelines.mining.automaton import Automaton, automaton_of
-from pipelines.mining.flowchart import Flowchart, path_chart
-from pipelines.mining.settings import Allow, Per
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.mining.aligning import EXTRA, SKIPPED, TAKEN, align
+from learnmap.pipelines.mining.automaton import Automaton, automaton_of
+from learnmap.pipelines.mining.flowchart import Flowchart, path_chart
+from learnmap.pipelines.mining.settings import Allow, Per
 
 MOST_CELLS = 100_000_000  # the longest sequence's events × states, of 4 bytes each
 MOST_WORK = 20_000_000_000  # events × states × actions

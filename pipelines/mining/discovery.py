@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.pm4py_extra import load_pm4py
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.logs.wording import counted
-from pipelines.mining.automaton import TooIntricateError, automaton_of
-from pipelines.mining.blocks import lay_out
-from pipelines.mining.settings import ACTIONS, COVERAGE, MOST_ACTIONS, NOISE
-from pipelines.mining.tree import NOTHING, Operator, Tree
-from pipelines.mining.variants import commonest
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.pm4py_extra import load_pm4py
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.mining.automaton import TooIntricateError, automaton_of
+from learnmap.pipelines.mining.blocks import lay_out
+from learnmap.pipelines.mining.settings import ACTIONS, COVERAGE, MOST_ACTIONS, NOISE
+from learnmap.pipelines.mining.tree import NOTHING, Operator, Tree
+from learnmap.pipelines.mining.variants import commonest
 
 PURPOSE = "Finding a flowchart"
 MOST_MINED_EVENTS = 100_000  # in distinct variants, which takes the miner some seconds

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
 
 # A choice passes on whatever reaches it, along one arrow. A parallel gateway waits for all its arrows.
 Kind = Literal["start", "end", "task", "choice", "parallel", "event"]

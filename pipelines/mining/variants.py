@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 
 def variants(sessions: Sequences, *, collapse_repeats: bool = False) -> pd.DataFrame:

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs.pace import DEFAULT_PACE
-from pipelines.logs.sequences import Sequences
-from pipelines.models.channels import ACTION, Channel, find_channels
-from pipelines.models.covariates import Design, design_for
-from pipelines.models.dataset import Per, learners_of
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.layout import row_totals
-from pipelines.models.model import Model
-from pipelines.models.parameters import Parameters, flatten, restricted
-from pipelines.models.saving import parse
-from pipelines.models.shapes import layout_for, layouts_for
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.pace import DEFAULT_PACE
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.channels import ACTION, Channel, find_channels
+from learnmap.pipelines.models.covariates import Design, design_for
+from learnmap.pipelines.models.dataset import Per, learners_of
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.layout import row_totals
+from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
+from learnmap.pipelines.models.saving import parse
+from learnmap.pipelines.models.shapes import layout_for, layouts_for
 
 LARGEST_FILE = 32 * 2**20
 

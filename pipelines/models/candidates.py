@@ -6,16 +6,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.models.covariates import whitening
-from pipelines.models.dataset import Dataset
-from pipelines.models.kernels.arrays import Layout, Units
-from pipelines.models.kernels.em import step
-from pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
-from pipelines.models.layout import coefficients, in_canonical_order, normalised, row_totals
-from pipelines.models.running import Runner, Steps
-from pipelines.models.search import QUICK, THOROUGH, Effort, Search, SearchReport
-from pipelines.models.starts import flat
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.covariates import whitening
+from learnmap.pipelines.models.dataset import Dataset
+from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.em import step
+from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
+from learnmap.pipelines.models.layout import coefficients, in_canonical_order, normalised, row_totals
+from learnmap.pipelines.models.running import Runner, Steps
+from learnmap.pipelines.models.search import QUICK, THOROUGH, Effort, Search, SearchReport
+from learnmap.pipelines.models.starts import flat
 
 Folds = int | Literal["leave-one-out"] | None
 MOST_FOLDS = 500

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.mentions import is_free_text
-from pipelines.logs.names import find_column, quoted
-from pipelines.logs.pace import DEFAULT_PACE, PACE, PACES, pace_codes
-from pipelines.logs.private_words import PrivateWords
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.packing import distinct_rows
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.mentions import is_free_text
+from learnmap.pipelines.logs.names import find_column, quoted
+from learnmap.pipelines.logs.pace import DEFAULT_PACE, PACE, PACES, pace_codes
+from learnmap.pipelines.logs.private_words import PrivateWords
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.packing import distinct_rows
 
 ACTION = "action"
 FIRST = "First"

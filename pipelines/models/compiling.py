@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from pipelines.models.kernels import decoding, em
-from pipelines.models.layout import lay_out
-from pipelines.models.packing import as_segments
-from pipelines.models.running import Progress
+from learnmap.pipelines.models.kernels import decoding, em
+from learnmap.pipelines.models.layout import lay_out
+from learnmap.pipelines.models.packing import as_segments
+from learnmap.pipelines.models.running import Progress
 
 COMPILING = "Compiling the model engine. This happens once, and takes some seconds."
 

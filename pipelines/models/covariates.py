@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import find_column, quoted
-from pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import find_column, quoted
+from learnmap.pipelines.models.kernels.lanes import Floats
 
 MOST_LEVELS = 20
 MOST_TERMS = 60

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import find_column, quoted
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.channels import Channel
-from pipelines.models.covariates import Design
-from pipelines.models.kernels.arrays import Layout, Units
-from pipelines.models.kernels.lanes import WIDTH, Floats, Integers
-from pipelines.models.packing import as_counts, as_segments, without_repeats
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import find_column, quoted
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.covariates import Design
+from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
+from learnmap.pipelines.models.packing import as_counts, as_segments, without_repeats
 
 Per = Literal["sequence", "learner"]
 Weights = ArrayLike | str | None

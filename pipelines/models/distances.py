@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.layout import offsets as offsets_of
-from pipelines.models.packing import as_segments, without_repeats
-from pipelines.models.sorting import Positions
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.layout import offsets as offsets_of
+from learnmap.pipelines.models.packing import as_segments, without_repeats
+from learnmap.pipelines.models.sorting import Positions
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer]

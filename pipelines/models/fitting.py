@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.pace import DEFAULT_PACE
-from pipelines.logs.sequences import Sequences
-from pipelines.models.candidates import Candidate, Folds, deal_folds
-from pipelines.models.channels import ACTION, find_channels
-from pipelines.models.compiling import warm_up
-from pipelines.models.covariates import design_for
-from pipelines.models.dataset import Per, Weights, dataset_for, learners_of
-from pipelines.models.model import Model
-from pipelines.models.parameters import Parameters, flatten, restricted
-from pipelines.models.remote import connected
-from pipelines.models.results import CRITERIA, Criterion, Fit, Request, Selection
-from pipelines.models.running import Progress, Runner, Steps
-from pipelines.models.shapes import layouts_for
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.pace import DEFAULT_PACE
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.candidates import Candidate, Folds, deal_folds
+from learnmap.pipelines.models.channels import ACTION, find_channels
+from learnmap.pipelines.models.compiling import warm_up
+from learnmap.pipelines.models.covariates import design_for
+from learnmap.pipelines.models.dataset import Per, Weights, dataset_for, learners_of
+from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
+from learnmap.pipelines.models.remote import connected
+from learnmap.pipelines.models.results import CRITERIA, Criterion, Fit, Request, Selection
+from learnmap.pipelines.models.running import Progress, Runner, Steps
+from learnmap.pipelines.models.shapes import layouts_for
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.kernels.lanes import Floats, Integers
-from pipelines.models.kernels.maximisation import FLOOR
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.kernels.lanes import Floats, Integers
+from learnmap.pipelines.models.kernels.maximisation import FLOOR
 
 
 def offsets(sizes: Sequence[int] | Integers) -> Integers:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.criteria import aic, bic, criteria_text
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.criteria import aic, bic, criteria_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

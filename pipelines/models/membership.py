@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.models.dataset import Dataset
-from pipelines.models.kernels.lanes import Floats
-from pipelines.models.layout import coefficients
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.dataset import Dataset
+from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.layout import coefficients
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
+    from learnmap.pipelines.models.model import Model
 
 Errors = Literal["full", "conditional"]
 # A standard error of this many log-odds across a term's range says that the data do not settle it.

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pipelines.disk import write_file
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import find_column
-from pipelines.logs.sequences import Sequences
-from pipelines.models import layout as flat
-from pipelines.models.channels import Channel
-from pipelines.models.compiling import warm_up
-from pipelines.models.covariates import Design
-from pipelines.models.dataset import Per, Weights, dataset_for
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.kernels.lanes import Floats
-from pipelines.models.saving import to_json
-from pipelines.models.scored import Scored
-from pipelines.models.simulation import simulate
+from learnmap.pipelines.disk import write_file
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models import layout as flat
+from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.compiling import warm_up
+from learnmap.pipelines.models.covariates import Design
+from learnmap.pipelines.models.dataset import Per, Weights, dataset_for
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.saving import to_json
+from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.models.simulation import simulate
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

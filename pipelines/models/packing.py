@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.models.kernels.arrays import Units
-from pipelines.models.kernels.lanes import Floats, Integers
-from pipelines.models.layout import offsets
+from learnmap.pipelines.models.kernels.arrays import Units
+from learnmap.pipelines.models.kernels.lanes import Floats, Integers
+from learnmap.pipelines.models.layout import offsets
 
 PIECE = 500  # events
 

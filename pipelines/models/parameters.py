@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import find_column
-from pipelines.models.channels import Channel
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.kernels.lanes import Floats
-from pipelines.models.layout import coefficients, emissions, moves, row_totals
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.layout import coefficients, emissions, moves, row_totals
 
 
 @dataclass(frozen=True, kw_only=True)

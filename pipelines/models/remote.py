@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.kernels.arrays import Layout, Units
 
 VERSION = version("learnmap")
 SECONDS_TO_CONNECT = 3

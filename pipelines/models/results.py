@@ -5,11 +5,11 @@ from typing import Literal
 
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import quoted
-from pipelines.models.scored import Scored
-from pipelines.models.search import SearchReport
-from pipelines.models.summary import Summary
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.models.search import SearchReport
+from learnmap.pipelines.models.summary import Summary
 
 Criterion = Literal["bic", "aic", "held_out"]
 CRITERIA = {"bic": "BIC", "aic": "AIC", "held_out": "the likelihood of held-out learners"}

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Literal
 
 import orjson
 
-from pipelines.errors import LearnmapError
-from pipelines.models import layout as flat
-from pipelines.models.channels import Channel
-from pipelines.models.covariates import Design
-from pipelines.models.dataset import Per
-from pipelines.models.kernels.lanes import Floats
-from pipelines.models.parameters import Parameters
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models import layout as flat
+from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.covariates import Design
+from learnmap.pipelines.models.dataset import Per
+from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.parameters import Parameters
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
+    from learnmap.pipelines.models.model import Model
 
 VERSION = 1
 Matrix = list[list[float]]

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
-from pipelines.models.criteria import aic, bic, criteria_text
-from pipelines.models.dataset import MOST_BYTES, Dataset, affordable
-from pipelines.models.kernels import decoding
-from pipelines.models.kernels.em import Expectations, step
-from pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
-from pipelines.models.layout import moves
-from pipelines.models.membership import Errors, coefficient_table, probabilities_by_level
-from pipelines.models.standard_errors import Information
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.criteria import aic, bic, criteria_text
+from learnmap.pipelines.models.dataset import MOST_BYTES, Dataset, affordable
+from learnmap.pipelines.models.kernels import decoding
+from learnmap.pipelines.models.kernels.em import Expectations, step
+from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
+from learnmap.pipelines.models.layout import moves
+from learnmap.pipelines.models.membership import Errors, coefficient_table, probabilities_by_level
+from learnmap.pipelines.models.standard_errors import Information
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
+    from learnmap.pipelines.models.model import Model
 
 NO_DATA = 1e-3  # fewer expected exits than this are none
 

@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from pipelines.models import starts as starting
-from pipelines.models.kernels.arrays import Layout, Units
-from pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb, step
-from pipelines.models.kernels.lanes import WIDTH, Floats, Integers
-from pipelines.models.layout import normalised
-from pipelines.models.packing import excerpts
-from pipelines.models.running import Batch, Runner, Steps
+from learnmap.pipelines.models import starts as starting
+from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb, step
+from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
+from learnmap.pipelines.models.layout import normalised
+from learnmap.pipelines.models.packing import excerpts
+from learnmap.pipelines.models.running import Batch, Runner, Steps
 
 SAME_OPTIMUM = 0.01  # log-likelihoods this close count as one optimum
 SAME_VALLEY = 2e-6  # relative; starts that stop on one slow slope of a large log end this far apart

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.models.channels import Channel
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.layout import lay_out
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.layout import lay_out
 
 MOST_CANDIDATES = 100
 MOST_CLUSTERS = 50

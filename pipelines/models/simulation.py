@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.from_lists import sequences_from_codes
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.models.channels import ACTION
-from pipelines.models.kernels.lanes import Floats, Integers
-from pipelines.models.kernels.sampling import walk
-from pipelines.models.layout import emissions, moves, offsets
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.channels import ACTION
+from learnmap.pipelines.models.kernels.lanes import Floats, Integers
+from learnmap.pipelines.models.kernels.sampling import walk
+from learnmap.pipelines.models.layout import emissions, moves, offsets
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
+    from learnmap.pipelines.models.model import Model
 
 
 def simulate(

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.models.covariates import whitening
-from pipelines.models.dataset import Dataset
-from pipelines.models.kernels.em import Expectations, step
-from pipelines.models.kernels.lanes import WIDTH, Floats, Integers
-from pipelines.models.layout import coefficients, row_totals
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.models.covariates import whitening
+from learnmap.pipelines.models.dataset import Dataset
+from learnmap.pipelines.models.kernels.em import Expectations, step
+from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
+from learnmap.pipelines.models.layout import coefficients, row_totals
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
+    from learnmap.pipelines.models.model import Model
 
 ON_THE_BOUNDARY = 1e-5  # a smaller probability is at zero, where the likelihood has no quadratic peak
 MOST_PARAMETERS = 4000

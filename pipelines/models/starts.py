@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pipelines.models.kernels.arrays import Layout
-from pipelines.models.kernels.lanes import Floats
-from pipelines.models.layout import coefficients, emissions, moves, normalised
+from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.layout import coefficients, emissions, moves, normalised
 
 
 def flat(layout: Layout) -> Floats:

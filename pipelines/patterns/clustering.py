@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.inference.tallies import Floats, Positions
-from pipelines.patterns.inputs import Singles
+from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.patterns.inputs import Singles
 
 FEWEST_PROPOSED, MOST_PROPOSED = 3, 12
 WINDOWS_PER_CLUSTER = 30  # fewer would be no pattern to propose

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.inference.tallies import Positions
-from pipelines.patterns.inputs import Singles
-from pipelines.patterns.trace import Trace, Windows
+from learnmap.pipelines.inference.tallies import Positions
+from learnmap.pipelines.patterns.inputs import Singles
+from learnmap.pipelines.patterns.trace import Trace, Windows
 
 NAMED_SHARE = 0.15  # of a cluster's actions, for an action to be in its name
 MOST_NAMED = 3

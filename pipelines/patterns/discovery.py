@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
-from pipelines.patterns import clustering
-from pipelines.patterns.describing import propose_names
-from pipelines.patterns.inputs import Pace, Singles
-from pipelines.patterns.model import PatternModel
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.settings import Settings, require_extra
-from pipelines.patterns.stretches import Stretches
-from pipelines.patterns.trace import Trace, Windows, trace_of
-from pipelines.patterns.worth import Round, judge, split_learners
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.patterns import clustering
+from learnmap.pipelines.patterns.describing import propose_names
+from learnmap.pipelines.patterns.inputs import Pace, Singles
+from learnmap.pipelines.patterns.model import PatternModel
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.settings import Settings, require_extra
+from learnmap.pipelines.patterns.stretches import Stretches
+from learnmap.pipelines.patterns.trace import Trace, Windows, trace_of
+from learnmap.pipelines.patterns.worth import Round, judge, split_learners
 
 CLUSTERED, SHOWN, FEWEST_WINDOWS = 15_000, 3_000, 10
 # The size of the network for logs of up to so many actions.
@@ -63,7 +63,7 @@ def find_patterns(sessions: Sequences, *, progress: Listener | None = None, **se
     report(0, "Preparing the network")
     from threadpoolctl import threadpool_limits
 
-    from pipelines.patterns import network, training
+    from learnmap.pipelines.patterns import network, training
 
     learnt = np.repeat(np.isin(np.arange(len(sequences)), split.learn), sequences.lengths)
     usual = Pace.learnt(sequences.codes[learnt], trace.seconds[learnt], len(sequences.actions))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.inference.tallies import Floats, Positions
-from pipelines.logs.sequences import MISSING
-from pipelines.patterns.trace import Trace
+from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.logs.sequences import MISSING
+from learnmap.pipelines.patterns.trace import Trace
 
 Singles = NDArray[np.float32]
 STEPS = 32  # between two updates; the network's memory carries on past them

@@ -14,17 +14,17 @@ import orjson
 import pandas as pd
 from pydantic import TypeAdapter
 
-from pipelines.disk import opening, write_file
-from pipelines.errors import LearnmapError
-from pipelines.logs.limits import MAX_ACTIONS, MEGABYTE
-from pipelines.logs.names import quoted
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.patterns.clustering import nearest, unit
-from pipelines.patterns.describing import LONGEST_NAME
-from pipelines.patterns.inputs import Pace, Singles
-from pipelines.patterns.settings import Settings, require_extra
-from pipelines.patterns.stretches import Stretches
-from pipelines.patterns.trace import Trace, Windows, trace_of
+from learnmap.pipelines.disk import opening, write_file
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MAX_ACTIONS, MEGABYTE
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.patterns.clustering import nearest, unit
+from learnmap.pipelines.patterns.describing import LONGEST_NAME
+from learnmap.pipelines.patterns.inputs import Pace, Singles
+from learnmap.pipelines.patterns.settings import Settings, require_extra
+from learnmap.pipelines.patterns.stretches import Stretches
+from learnmap.pipelines.patterns.trace import Trace, Windows, trace_of
 
 MOST_UNKNOWN = 0.1  # of a new log's actions
 MOST_BYTES = 50 * MEGABYTE  # twice what the largest network takes
@@ -69,7 +69,7 @@ class PatternModel:
     def embed(self, trace: Trace, windows: Windows) -> Iterator[Singles]:
         """Part by part, so that a large log's embeddings are never all in memory."""
         require_extra()
-        from pipelines.patterns.network import from_weights, mean_states
+        from learnmap.pipelines.patterns.network import from_weights, mean_states
 
         actions = pd.Index(trace.sequences.actions)
         known = pd.Index(self.actions).get_indexer(actions).astype(np.int32)

@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.tallies import Positions
-from pipelines.patterns.inputs import Singles, Steps
-from pipelines.patterns.trace import Windows
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.tallies import Positions
+from learnmap.pipelines.patterns.inputs import Singles, Steps
+from learnmap.pipelines.patterns.trace import Windows
 
 Memory = tuple[jax.Array, jax.Array]
 INPUTS = 24

@@ -1,7 +1,7 @@
 """Which patterns go with which learners, in words."""
 
-from pipelines.inference.differences import ShareComparison
-from pipelines.inference.sentences import p_text
+from learnmap.pipelines.inference.differences import ShareComparison
+from learnmap.pipelines.inference.sentences import p_text
 
 MOST_FINDINGS = 4
 

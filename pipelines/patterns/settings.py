@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from numbers import Integral
 from typing import Literal
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 Preset = Literal["sized", "flora"]
 PACKAGES = ("jax", "optax", "equinox")

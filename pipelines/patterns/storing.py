@@ -6,13 +6,13 @@ from typing import Any
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from pipelines.logs.sequences import Sequences
-from pipelines.patterns.clustering import Candidate
-from pipelines.patterns.model import model_from_json
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.stretches import Stretches
-from pipelines.patterns.trace import Windows, trace_of
-from pipelines.patterns.worth import Round, Worth
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.patterns.clustering import Candidate
+from learnmap.pipelines.patterns.model import model_from_json
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.stretches import Stretches
+from learnmap.pipelines.patterns.trace import Windows, trace_of
+from learnmap.pipelines.patterns.worth import Round, Worth
 
 
 def to_parts(patterns: Patterns) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.inference.comparison import groups
-from pipelines.inference.differences import ShareComparison, compare_counts
-from pipelines.inference.tallies import Positions
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import table_from_frame
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.patterns.trace import Trace, Windows
+from learnmap.pipelines.inference.comparison import groups
+from learnmap.pipelines.inference.differences import ShareComparison, compare_counts
+from learnmap.pipelines.inference.tallies import Positions
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import table_from_frame
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.patterns.trace import Trace, Windows
 
 TIME_COLUMNS = {"calendar": "start", "elapsed": "seconds", "steps": "step"}
 

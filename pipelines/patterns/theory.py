@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.activity.labelling import label
-from pipelines.activity.rules import Rules
-from pipelines.patterns.stretches import Stretches
+from learnmap.pipelines.activity.labelling import label
+from learnmap.pipelines.activity.rules import Rules
+from learnmap.pipelines.patterns.stretches import Stretches
 
 LIBRARY = "srl"
 LEAST_COVERED = 0.2

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.tallies import Floats, Positions, require_sequences
-from pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 # Where this share of events repeat the one before, they are keys and scrolls rather than actions.
 RAW_REPEATS = 0.75

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.inference.order import fit_chains, held_out_gains
-from pipelines.inference.tallies import Floats, Positions
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.order import fit_chains, held_out_gains
+from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 
 FEWEST_TO_TRAIN = 3
 

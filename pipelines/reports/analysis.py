@@ -6,30 +6,30 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.activity.hidden import HiddenActivity
-from pipelines.activity.labelling import Labels
-from pipelines.errors import LearnmapError
-from pipelines.figures.scene import Layout
-from pipelines.inference.cluster_names import numbered_if_alike
-from pipelines.inference.clusters import Clusters, clusters, propose_clusters
-from pipelines.inference.comparison import Comparison, MapPair
-from pipelines.inference.defaults import grade_attribute
-from pipelines.inference.fading import Fading, fading
-from pipelines.inference.findings import about_clusters, about_fading, about_grades, about_sessions
-from pipelines.inference.states import propose_states
-from pipelines.inference.strategies import Strategies, StrategyGrades, strategies
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sequences import Sequences
-from pipelines.models.markov import MarkovModel
-from pipelines.reports.plan import Plan
-from pipelines.reports.settings import attributes_of
+from learnmap.pipelines.activity.hidden import HiddenActivity
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.scene import Layout
+from learnmap.pipelines.inference.cluster_names import numbered_if_alike
+from learnmap.pipelines.inference.clusters import Clusters, clusters, propose_clusters
+from learnmap.pipelines.inference.comparison import Comparison, MapPair
+from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.inference.fading import Fading, fading
+from learnmap.pipelines.inference.findings import about_clusters, about_fading, about_grades, about_sessions
+from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades, strategies
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.reports.plan import Plan
+from learnmap.pipelines.reports.settings import attributes_of
 
 if TYPE_CHECKING:
-    from pipelines.figures.decoded import Decoded
-    from pipelines.mining.conformance import Conformance
-    from pipelines.mining.discovery import Discovery
-    from pipelines.models.results import Fit, Selection
-    from pipelines.patterns.results import Patterns
+    from learnmap.pipelines.figures.decoded import Decoded
+    from learnmap.pipelines.mining.conformance import Conformance
+    from learnmap.pipelines.mining.discovery import Discovery
+    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.patterns.results import Patterns
 
 SIMULATED = "the simulated "  # how the demos' tables are named
 
@@ -115,7 +115,7 @@ class Analysis:
 
     @property
     def described_states(self) -> tuple[str, ...]:
-        from pipelines.figures.state_labels import state_names
+        from learnmap.pipelines.figures.state_labels import state_names
 
         return state_names(self.state_fit.model) if self.state_fit else ()
 
@@ -125,7 +125,7 @@ class Analysis:
 
     @cached_property
     def decoded(self) -> "Decoded | None":
-        from pipelines.figures.decoded import decode
+        from learnmap.pipelines.figures.decoded import decode
 
         return decode(self.state_fit).named(self.state_names) if self.state_fit else None
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.names import first_column
-from pipelines.logs.reading import Input, interpret, open_input
-from pipelines.logs.recipe import AttributeFilter, Filters, Recipe
-from pipelines.logs.wording import counted
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.names import first_column
+from learnmap.pipelines.logs.reading import Input, interpret, open_input
+from learnmap.pipelines.logs.recipe import AttributeFilter, Filters, Recipe
+from learnmap.pipelines.logs.wording import counted
 
 AFTER_READING = ("gap", "min_length", "max_length", "filters")
 

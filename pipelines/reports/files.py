@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from pipelines.figures.chart_files import chart_file
-from pipelines.figures.export import map_file
-from pipelines.figures.printing import FORMATS
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.result_maps import result_maps
-from pipelines.reports.result_tables import learner_tables, model_tables
-from pipelines.reports.sections import Chart, Contents
-from pipelines.reports.tables import Table, csv_bytes, latex, workbook_bytes
+from learnmap.pipelines.figures.chart_files import chart_file
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.printing import FORMATS
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.result_maps import result_maps
+from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
+from learnmap.pipelines.reports.sections import Chart, Contents
+from learnmap.pipelines.reports.tables import Table, csv_bytes, latex, workbook_bytes
 
 MOST_LATEX_ROWS, MOST_LATEX_COLUMNS = 40, 21
 
@@ -47,7 +47,7 @@ def map_files(analysis: Analysis) -> dict[str, bytes]:
 
 def chart_files(analysis: Analysis) -> dict[str, bytes]:
     """Every chart of the report in every format, in the plan's style."""
-    from pipelines.figures.chart_saving import drawings
+    from learnmap.pipelines.figures.chart_saving import drawings
 
     charts = {
         re.sub(r"\W+", "-", f"{section} {block.title}".lower()).strip("-"): block

@@ -5,9 +5,9 @@ from io import BytesIO
 import networkx as nx
 import numpy as np
 
-from pipelines.inference.cluster_names import numbered_if_alike
-from pipelines.models.markov import MarkovModel
-from pipelines.reports.tables import printable
+from learnmap.pipelines.inference.cluster_names import numbered_if_alike
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.reports.tables import printable
 
 
 def map_graph(model: MarkovModel) -> nx.DiGraph:

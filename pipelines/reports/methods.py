@@ -10,27 +10,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.activity.hidden import HiddenActivity
-from pipelines.activity.labelling import Labels
-from pipelines.activity.rules import read_rules
-from pipelines.activity.sentences import about_choice
-from pipelines.inference.comparison import Comparison
-from pipelines.inference.fading import Fading
-from pipelines.inference.permutation import ALPHA
-from pipelines.inference.strategies import Strategies, StrategyGrades
-from pipelines.logs.names import quoted
-from pipelines.logs.recipe import Coding, Filters
-from pipelines.logs.sequences import MISSING, Sequences, parse_gap
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.model_methods import Modelling, about_model
+from learnmap.pipelines.activity.hidden import HiddenActivity
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.rules import read_rules
+from learnmap.pipelines.activity.sentences import about_choice
+from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.fading import Fading
+from learnmap.pipelines.inference.permutation import ALPHA
+from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.recipe import Coding, Filters
+from learnmap.pipelines.logs.sequences import MISSING, Sequences, parse_gap
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.model_methods import Modelling, about_model
 
 if TYPE_CHECKING:
-    from pipelines.mining.conformance import Conformance
-    from pipelines.mining.discovery import Discovery
-    from pipelines.models.scored import Scored
-    from pipelines.patterns.results import Patterns
+    from learnmap.pipelines.mining.conformance import Conformance
+    from learnmap.pipelines.mining.discovery import Discovery
+    from learnmap.pipelines.models.scored import Scored
+    from learnmap.pipelines.patterns.results import Patterns
 
 REFERENCES = {
     "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "
@@ -88,7 +88,7 @@ def _maps(analysis: Analysis) -> Iterator[str]:
 
 def _clusters(analysis: Analysis) -> Iterator[str]:
     """Here and below the settings are the plan's, because the dashboard stores results without them."""
-    from pipelines.models.results import Request
+    from learnmap.pipelines.models.results import Request
 
     if not (clusters := analysis.clusters):
         return
@@ -105,7 +105,7 @@ def _clusters(analysis: Analysis) -> Iterator[str]:
 
 
 def _states(analysis: Analysis) -> Iterator[str]:
-    from pipelines.models.results import Request
+    from learnmap.pipelines.models.results import Request
 
     if fit := analysis.state_fit:
         chosen = analysis.plan.states

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from pipelines.inference.clusters import SMALLEST_SHARE
-from pipelines.inference.states import SMALLEST_GAIN
-from pipelines.logs.names import quoted
-from pipelines.logs.pace import PACE
-from pipelines.logs.wording import counted
+from learnmap.pipelines.inference.clusters import SMALLEST_SHARE
+from learnmap.pipelines.inference.states import SMALLEST_GAIN
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.logs.pace import PACE
+from learnmap.pipelines.logs.wording import counted
 
 if TYPE_CHECKING:
-    from pipelines.models.model import Model
-    from pipelines.models.results import Fit, Request, Selection
+    from learnmap.pipelines.models.model import Model
+    from learnmap.pipelines.models.results import Fit, Request, Selection
 
 BIC = "BIC (Schwarz, 1978)"
 Chooser = Literal["analyst", "criterion", "proposal"]
@@ -95,7 +95,7 @@ def _fitting(modelling: Modelling) -> str:
 
 def _limits(model: "Model") -> Iterator[str]:
     """Read from the fixed zeros, however they were asked for."""
-    from pipelines.models.layout import moves
+    from learnmap.pipelines.models.layout import moves
 
     fixed = 1 - model.layout.allowed
     blocks = [moves(model.layout, fixed, cluster) for cluster in range(len(model.clusters))]

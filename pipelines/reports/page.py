@@ -8,11 +8,11 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from pipelines.figures.widget import map_markup, standalone
-from pipelines.logs.wording import counted
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.sections import Contents
-from pipelines.reports.tables import written_rows
+from learnmap.pipelines.figures.widget import map_markup, standalone
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.sections import Contents
+from learnmap.pipelines.reports.tables import written_rows
 
 MOST_ROWS, MOST_COLUMNS = 40, 21
 
@@ -44,7 +44,7 @@ def _packed_plotly() -> str:
 @cache
 def _template(name: str) -> Template:
     environment = Environment(
-        loader=PackageLoader("pipelines.reports"),
+        loader=PackageLoader("learnmap.pipelines.reports"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -10,13 +10,13 @@ from typing import Any, Literal, TypeAlias
 import tomli_w
 from pydantic import Field
 
-from pipelines.checking import Written, checked
-from pipelines.figures.printing import FigureStyle
-from pipelines.figures.view import MapView
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.recipe_files import ANALYSES, from_plain, read_plain, to_plain
-from pipelines.patterns.settings import Settings as PatternSettings
-from pipelines.reports.settings import (
+from learnmap.pipelines.checking import Written, checked
+from learnmap.pipelines.figures.printing import FigureStyle
+from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe_files import ANALYSES, from_plain, read_plain, to_plain
+from learnmap.pipelines.patterns.settings import Settings as PatternSettings
+from learnmap.pipelines.reports.settings import (
     ClusterSearch,
     ClustersShown,
     Compared,

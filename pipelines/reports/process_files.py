@@ -3,16 +3,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.flowchart import flowchart_picture
-from pipelines.figures.svg import escape
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.private_words import PrivateWords
-from pipelines.logs.pseudonyms import hidden_actions
-from pipelines.mining.blocks import Point, lay_out
-from pipelines.mining.discovery import Discovery
-from pipelines.mining.flowchart import Kind
-from pipelines.mining.tree import Tree
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.flowchart import flowchart_picture
+from learnmap.pipelines.figures.svg import escape
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.private_words import PrivateWords
+from learnmap.pipelines.logs.pseudonyms import hidden_actions
+from learnmap.pipelines.mining.blocks import Point, lay_out
+from learnmap.pipelines.mining.discovery import Discovery
+from learnmap.pipelines.mining.flowchart import Kind
+from learnmap.pipelines.mining.tree import Tree
 
 FORMATS = {"svg": "SVG picture", "bpmn": "BPMN diagram", "pnml": "PNML Petri net"}
 TAGS: dict[Kind, str] = {

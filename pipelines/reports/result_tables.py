@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.figures.learner_tables import event_table
-from pipelines.figures.tracks import steps_of
-from pipelines.inference.clusters import Clusters
-from pipelines.inference.sentences import largest_first
-from pipelines.logs.sequences import MISSING, Sequences
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.tables import Table
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.learner_tables import event_table
+from learnmap.pipelines.figures.tracks import steps_of
+from learnmap.pipelines.inference.clusters import Clusters
+from learnmap.pipelines.inference.sentences import largest_first
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.tables import Table
 
 MOST_WIDE_CELLS = 20_000_000
 TEST_COLUMNS = ["first", "second", "difference", "low", "high", "p", "q", "significant"]

@@ -4,28 +4,28 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from pipelines.activity.hidden import HiddenActivity, hidden_activity
-from pipelines.activity.labelling import Labels, label
-from pipelines.activity.robot import robot_sessions
-from pipelines.activity.rules import parse_rules, read_rules
-from pipelines.errors import LearnmapError
-from pipelines.figures.markov_map import markov_scene
-from pipelines.inference.comparison import Comparison, compare_maps
-from pipelines.inference.periods import session_days
-from pipelines.inference.splits import level_names
-from pipelines.logs.names import find_column
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.mining.conformance import conformance
-from pipelines.mining.discovery import discover
-from pipelines.models.fitting import fit
-from pipelines.models.markov import MarkovModel
-from pipelines.patterns.discovery import find_patterns
-from pipelines.patterns.results import Patterns
-from pipelines.reports.analysis import Analysis, is_simulated, proposal_key
-from pipelines.reports.carrying import Reading
-from pipelines.reports.plan import ActivityPlan, ComparePlan, HiddenActivityPlan, PatternPlan, Plan
-from pipelines.reports.settings import attributes_of
+from learnmap.pipelines.activity.hidden import HiddenActivity, hidden_activity
+from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.robot import robot_sessions
+from learnmap.pipelines.activity.rules import parse_rules, read_rules
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.inference.comparison import Comparison, compare_maps
+from learnmap.pipelines.inference.periods import session_days
+from learnmap.pipelines.inference.splits import level_names
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.mining.conformance import conformance
+from learnmap.pipelines.mining.discovery import discover
+from learnmap.pipelines.models.fitting import fit
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.patterns.discovery import find_patterns
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.reports.analysis import Analysis, is_simulated, proposal_key
+from learnmap.pipelines.reports.carrying import Reading
+from learnmap.pipelines.reports.plan import ActivityPlan, ComparePlan, HiddenActivityPlan, PatternPlan, Plan
+from learnmap.pipelines.reports.settings import attributes_of
 
 
 def run(

@@ -7,31 +7,31 @@ from dataclasses import dataclass
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from pipelines.activity import sentences as activity_words
-from pipelines.activity.hidden import FLATTERY
-from pipelines.errors import LearnmapError
-from pipelines.figures import activity_charts, cluster_charts, state_charts
-from pipelines.figures.activity_plot import activity_plot
-from pipelines.figures.comparison_charts import difference_plot
-from pipelines.figures.conformance_chart import steps_chart
-from pipelines.figures.flowchart import flowchart_picture
-from pipelines.figures.row_order import SIMILARITY, TITLES, sort_options, sorted_rows
-from pipelines.figures.scene import Scene
-from pipelines.figures.timelines import busy_timeline_plot, timeline_plot
-from pipelines.figures.tracks import Track, action_track
-from pipelines.inference import findings
-from pipelines.inference.clusters import propose_clusters
-from pipelines.inference.sentences import about_method, about_sizes
-from pipelines.inference.states import propose_states
-from pipelines.logs import wording
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.methods import methods
-from pipelines.reports.result_maps import result_maps
-from pipelines.reports.result_tables import model_tables
-from pipelines.reports.tables import Table
+from learnmap.pipelines.activity import sentences as activity_words
+from learnmap.pipelines.activity.hidden import FLATTERY
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures import activity_charts, cluster_charts, state_charts
+from learnmap.pipelines.figures.activity_plot import activity_plot
+from learnmap.pipelines.figures.comparison_charts import difference_plot
+from learnmap.pipelines.figures.conformance_chart import steps_chart
+from learnmap.pipelines.figures.flowchart import flowchart_picture
+from learnmap.pipelines.figures.row_order import SIMILARITY, TITLES, sort_options, sorted_rows
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.timelines import busy_timeline_plot, timeline_plot
+from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.inference import findings
+from learnmap.pipelines.inference.clusters import propose_clusters
+from learnmap.pipelines.inference.sentences import about_method, about_sizes
+from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.logs import wording
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.methods import methods
+from learnmap.pipelines.reports.result_maps import result_maps
+from learnmap.pipelines.reports.result_tables import model_tables
+from learnmap.pipelines.reports.tables import Table
 
 
 @dataclass(frozen=True)

@@ -7,25 +7,25 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from pipelines.checking import Written
-from pipelines.errors import LearnmapError
-from pipelines.inference.comparison import groups
-from pipelines.inference.defaults import (
+from learnmap.pipelines.checking import Written
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison import groups
+from learnmap.pipelines.inference.defaults import (
     grade_attribute,
     halves,
     largest_levels,
     middle_day,
     usable_attributes,
 )
-from pipelines.inference.groups import Grouping
-from pipelines.inference.splits import is_cut_by_default
-from pipelines.inference.tallies import Weight
-from pipelines.logs.sequences import Sequences
-from pipelines.mining import settings as mining
-from pipelines.mining.flowchart import Flowchart
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.splits import is_cut_by_default
+from learnmap.pipelines.inference.tallies import Weight
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.mining import settings as mining
+from learnmap.pipelines.mining.flowchart import Flowchart
 
 if TYPE_CHECKING:
-    from pipelines.models.parameters import Parameters
+    from learnmap.pipelines.models.parameters import Parameters
 
 MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER, FOLDS = 12, 6, 3
 FEWEST_TO_HOLD_OUT = 15  # learners; with fewer, the best held-out score is noise
@@ -141,7 +141,7 @@ class HiddenSearch(Written):
         }
 
     def _allowed(self, sessions: Sequences) -> "Parameters | None":
-        from pipelines.models.parameters import Parameters
+        from learnmap.pipelines.models.parameters import Parameters
 
         if not self.never_moves and not self.never_shows:
             return None

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 MOST_SHEET_ROWS = 1_048_575  # Excel's, less the header

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 START = np.datetime64("2026-07-06T09:00:01", "us")
 USUAL_PAUSE = 7

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import learnmap as lm
-from pipelines.activity.human_codes import stretches
+from learnmap.pipelines.activity.human_codes import stretches
 from tests.activity.logs import written
 
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import learnmap as lm
-from pipelines.activity.diagram import diagram_rows
+from learnmap.pipelines.activity.diagram import diagram_rows
 from tests.activity.logs import timed, written
 
 

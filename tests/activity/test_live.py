@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from pipelines.activity.following import Follower
-from pipelines.activity.robot import CODES
+from learnmap.pipelines.activity.following import Follower
+from learnmap.pipelines.activity.robot import CODES
 from tests.activity.logs import timed, written
 
 EVENTS = st.lists(

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly as to_json
 
-from dashboard.jobs import Job, Saved
-from dashboard.pages.activity import PAGE, board, hidden_model
-from dashboard.projects import Project, Upload, store
-from dashboard.scope import Scope
-from pipelines.logs.files.containers import from_frame
+from learnmap.dashboard.jobs import Job, Saved
+from learnmap.dashboard.pages.activity import PAGE, board, hidden_model
+from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.logs.files.containers import from_frame
 
 LOGS = {
     "one event": {"learner": ["a"], "action": "CR", "time": "2026-01-05 10:00:03"},

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.logs.demo.camp import SCRIPT
+from learnmap.pipelines.logs.demo.camp import SCRIPT
 from tests.activity.logs import written
 
 LATER = "D +200 D +200 D D"  # an opening that takes the session past its early part

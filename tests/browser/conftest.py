@@ -70,7 +70,7 @@ def chromium(running_chromium):
 
 @pytest.fixture(scope="session")
 def address():
-    from dashboard.app import create_app
+    from learnmap.dashboard.app import create_app
 
     server = create_server(create_app().server, host="127.0.0.1", port=0, threads=8)
     threading.Thread(target=server.run, daemon=True).start()

@@ -10,12 +10,12 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import learnmap as lm
-from pipelines.figures.export import map_file
-from pipelines.figures.fonts import ASSETS
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.palette import LESS
-from pipelines.figures.view import read_view
-from pipelines.figures.widget import map_markup, standalone
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.fonts import ASSETS
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.palette import LESS
+from learnmap.pipelines.figures.view import read_view
+from learnmap.pipelines.figures.widget import map_markup, standalone
 from tests.figures.logs import HOSTILE_NAMES, random_sessions
 
 HOST = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">

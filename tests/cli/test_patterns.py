@@ -9,9 +9,9 @@ import sys
 sys.modules.update(jax=None, optax=None, equinox=None)
 
 import learnmap as lm
-from dashboard.app import create_app
-from dashboard.pages.patterns import PAGE
-from dashboard.scope import Scope
+from learnmap.dashboard.app import create_app
+from learnmap.dashboard.pages.patterns import PAGE
+from learnmap.dashboard.scope import Scope
 from learnmap.cli import main
 
 assert "find_patterns" in dir(lm)
@@ -23,7 +23,7 @@ main(["patterns", "log.csv"])
 
 
 def test_train_save_and_label_again(cli, cli_json, shared, tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.patterns.discovery.SHOWN", 200)
+    monkeypatch.setattr("learnmap.pipelines.patterns.discovery.SHOWN", 200)
     log, model = shared / "data/book/simulated_roles.csv", tmp_path / "patterns.json"
     first, second = tmp_path / "first.csv", tmp_path / "second.csv"
     result = cli_json("patterns", log, "--clusters", 3, "--save", model, "-o", first, "--by", "GPA")

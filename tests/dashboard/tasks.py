@@ -6,8 +6,8 @@ import time
 import numpy as np
 import plotly.graph_objects as go
 
-from dashboard.jobs import Saved, Settings, Task
-from pipelines.errors import LearnmapError
+from learnmap.dashboard.jobs import Saved, Settings, Task
+from learnmap.pipelines.errors import LearnmapError
 
 
 class Behaviour(Settings):

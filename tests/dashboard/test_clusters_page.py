@@ -7,17 +7,17 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 import learnmap as lm
-from dashboard.pages import clusters, overview
-from dashboard.pages.clusters.current import (
+from learnmap.dashboard.pages import clusters, overview
+from learnmap.dashboard.pages.clusters.current import (
     ClusterChoices,
     Mixture,
     clusters_job,
     found_clusters,
 )
-from dashboard.pages.overview import summary
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.inference.level_odds import odds_by_level
+from learnmap.dashboard.pages.overview import summary
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.level_odds import odds_by_level
 from tests.dashboard.test_jobs import until
 
 

@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
-from dashboard.pages import compare, map
-from dashboard.pages.compare.choices import CompareChoices
-from dashboard.pages.compare.current import current_comparison, current_pair
-from dashboard.pages.compare.editing import changed
-from dashboard.pages.compare.learners import learner_details
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.inference.defaults import grade_attribute
+from learnmap.dashboard.pages import compare, map
+from learnmap.dashboard.pages.compare.choices import CompareChoices
+from learnmap.dashboard.pages.compare.current import current_comparison, current_pair
+from learnmap.dashboard.pages.compare.editing import changed
+from learnmap.dashboard.pages.compare.learners import learner_details
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.defaults import grade_attribute
 
 
 def course(learners=14, actions="abc", length=4, timed=True, graded=True):

@@ -8,10 +8,10 @@ import pytest
 from dash.development.base_component import Component
 from plotly.io.json import to_json_plotly
 
-from dashboard.pages import PAGES
-from dashboard.pages.learners.who import learner_link
-from dashboard.routing import route
-from dashboard.scope import Scope
+from learnmap.dashboard.pages import PAGES
+from learnmap.dashboard.pages.learners.who import learner_link
+from learnmap.dashboard.routing import route
+from learnmap.dashboard.scope import Scope
 
 SCRIPT = "<script>alert(1)</script>"
 NONSENSE = re.compile(

@@ -3,12 +3,12 @@
 import pytest
 from plotly.io.json import to_json_plotly
 
-from dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
-from dashboard.pages.overview import fallen_off, summary
-from dashboard.pages.patterns.found import patterns_of
-from dashboard.pages.states.current import current_states
-from dashboard.projects import store
-from dashboard.scope import Scope
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
+from learnmap.dashboard.pages.overview import fallen_off, summary
+from learnmap.dashboard.pages.patterns.found import patterns_of
+from learnmap.dashboard.pages.states.current import current_states
+from learnmap.dashboard.projects import store
+from learnmap.dashboard.scope import Scope
 from tests.dashboard.classroom import drop, project_in
 from tests.dashboard.test_clusters_page import fitted
 from tests.dashboard.test_version_1 import SIMULATED_CAMP

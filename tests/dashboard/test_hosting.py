@@ -11,22 +11,22 @@ import pytest
 from flask import g
 
 from benchmarks.visiting import Visitor, until
-from dashboard.hosting.server_log import WithoutData
-from dashboard.hosting.visitors import PROOF
-from dashboard.jobs import Job
-from dashboard.jobs.board import JobBoard, Order, Room
-from dashboard.library import library
-from dashboard.pages import PAGES
-from dashboard.pages.activity.coders import add_codes
-from dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
-from dashboard.projects import Project, Upload, store
-from dashboard.scope import Scope
-from dashboard.settings import ServerSettings, read_settings
-from dashboard.storage.data_folder import HOUSE
-from pipelines.activity.human_codes import HumanCode
-from pipelines.errors import LearnmapError
-from pipelines.logs.reading import open_input
-from pipelines.logs.recipe import Coding, Recipe, Rename, Rule
+from learnmap.dashboard.hosting.server_log import WithoutData
+from learnmap.dashboard.hosting.visitors import PROOF
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.jobs.board import JobBoard, Order, Room
+from learnmap.dashboard.library import library
+from learnmap.dashboard.pages import PAGES
+from learnmap.dashboard.pages.activity.coders import add_codes
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
+from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.settings import ServerSettings, read_settings
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.pipelines.activity.human_codes import HumanCode
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.reading import open_input
+from learnmap.pipelines.logs.recipe import Coding, Recipe, Rename, Rule
 from tests.dashboard.classroom import GRADES, LOG, PEOPLE, PRIVATE, drop, files_in, zipped
 from tests.dashboard.tasks import PROBE, Behaviour
 

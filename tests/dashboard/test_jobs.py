@@ -8,12 +8,12 @@ import time
 import psutil
 import pytest
 
-from dashboard.jobs import Job
-from dashboard.jobs import supervisor as supervising
-from dashboard.jobs.fits import rebuild_fit, run_fit
-from dashboard.jobs.worker import _plain
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.jobs import supervisor as supervising
+from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
+from learnmap.dashboard.jobs.worker import _plain
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
 from tests.dashboard.tasks import BRIEF, PROBE, Behaviour
 
 LOG = b"user,action,time\n" + b"".join(

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from dashboard.pages.patterns.found import PatternChoices, Training, job_of, same_network
-from dashboard.scope import Scope
-from pipelines.patterns.settings import Settings
+from learnmap.dashboard.pages.patterns.found import PatternChoices, Training, job_of, same_network
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.patterns.settings import Settings
 from tests.dashboard.classroom import drop, project_in
 
 TRAINED = Path(__file__).parent / "projects/version-1.learnmap"

@@ -3,11 +3,11 @@ import io
 import pandas as pd
 import pytest
 
-from dashboard import address
-from pipelines.logs import limits
-from pipelines.logs.recipe import AttributeFilter, Filters
-from pipelines.logs.recipe_files import from_plain
-from pipelines.reports.tables import csv_bytes
+from learnmap.dashboard import address
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
+from learnmap.pipelines.logs.recipe_files import from_plain
+from learnmap.pipelines.reports.tables import csv_bytes
 
 LOG = b"user,action,time\na,x,1\na,y,2\n"
 

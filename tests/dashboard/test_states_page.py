@@ -6,11 +6,11 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 import learnmap as lm
-from dashboard.pages import learners, states
-from dashboard.pages.learners.who import learner_link
-from dashboard.pages.states.choices import StateChoices, StateSearch
-from dashboard.pages.states.current import current_states, states_job
-from dashboard.scope import Scope
+from learnmap.dashboard.pages import learners, states
+from learnmap.dashboard.pages.learners.who import learner_link
+from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
+from learnmap.dashboard.pages.states.current import current_states, states_job
+from learnmap.dashboard.scope import Scope
 from tests.dashboard.test_jobs import until
 
 TIMED = "user,action,time\n" + "".join(

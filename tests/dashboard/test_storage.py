@@ -12,18 +12,18 @@ import pandas as pd
 import pytest
 
 from benchmarks.visiting import Visitor, until
-from dashboard.components.map_panel import _key, keep_views, saved_view
-from dashboard.jobs import Job
-from dashboard.jobs.job import OUTDATED
-from dashboard.library import library
-from dashboard.pages.map.choices import EvidenceChoices
-from dashboard.pages.map.class_map import CLASS_MAP
-from dashboard.projects import Project, Upload, store
-from dashboard.scope import Scope
-from dashboard.serving import Given, project_of
-from pipelines.errors import LearnmapError
-from pipelines.logs.reading import open_input
-from pipelines.logs.recipe import Recipe
+from learnmap.dashboard.components.map_panel import _key, keep_views, saved_view
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.jobs.job import OUTDATED
+from learnmap.dashboard.library import library
+from learnmap.dashboard.pages.map.choices import EvidenceChoices
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP
+from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.serving import Given, project_of
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.reading import open_input
+from learnmap.pipelines.logs.recipe import Recipe
 from tests.dashboard.classroom import GRADES, LOG, drop, files_in, project_in, zipped
 from tests.dashboard.tasks import PROBE, Behaviour
 
@@ -203,7 +203,7 @@ UNDER_A_CAP = """
 import json, pathlib, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9, 2 * 10**9))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-from dashboard.app import create_app
+from learnmap.dashboard.app import create_app
 client = create_app().server.test_client()
 for path in sys.argv[1:]:
     print(json.dumps(client.post("/upload", data={"files": open(path, "rb")}).json))

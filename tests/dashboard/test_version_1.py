@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from dashboard.components.map_panel import saved_view
-from dashboard.pages.activity.coders import KeptCodes
-from dashboard.pages.clusters.current import found_clusters
-from dashboard.pages.compare.choices import CompareChoices
-from dashboard.pages.map.class_map import CLASS_MAP
-from dashboard.pages.patterns.found import patterns_of
-from dashboard.pages.states.current import current_states
-from dashboard.scope import Scope
+from learnmap.dashboard.components.map_panel import saved_view
+from learnmap.dashboard.pages.activity.coders import KeptCodes
+from learnmap.dashboard.pages.clusters.current import found_clusters
+from learnmap.dashboard.pages.compare.choices import CompareChoices
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP
+from learnmap.dashboard.pages.patterns.found import patterns_of
+from learnmap.dashboard.pages.states.current import current_states
+from learnmap.dashboard.scope import Scope
 from tests.dashboard.classroom import drop, project_in
 
 SIMULATED_CAMP = Path(__file__).parent / "projects/version-1.learnmap"

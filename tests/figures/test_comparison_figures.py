@@ -4,14 +4,14 @@ import pytest
 
 import learnmap as lm
 from benchmarks.classes import first_against_rest, planted, simulated_class
-from pipelines.figures.comparison_charts import learner_plot
-from pipelines.figures.comparison_maps import group_scene, pair_scene
-from pipelines.figures.difference_map import difference_scene, signed_text
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.palette import LESS, MORE, NEUTRAL
-from pipelines.figures.picture import shown_edges
-from pipelines.inference.intervals import edge_interval
+from learnmap.pipelines.figures.comparison_charts import learner_plot
+from learnmap.pipelines.figures.comparison_maps import group_scene, pair_scene
+from learnmap.pipelines.figures.difference_map import difference_scene, signed_text
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
+from learnmap.pipelines.figures.picture import shown_edges
+from learnmap.pipelines.inference.intervals import edge_interval
 
 ACTIONS = ["a", "b", "c"]
 

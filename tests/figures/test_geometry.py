@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from PIL import ImageFont
 
-from pipelines.figures import curves
-from pipelines.figures.export import map_file
-from pipelines.figures.fonts import FONTS
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.picture import picture_of
-from pipelines.figures.view import MapView
-from pipelines.logs.from_lists import sequences
-from pipelines.models.markov import MarkovModel
+from learnmap.pipelines.figures import curves
+from learnmap.pipelines.figures.export import map_file
+from learnmap.pipelines.figures.fonts import FONTS
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.picture import picture_of
+from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.logs.from_lists import sequences
+from learnmap.pipelines.models.markov import MarkovModel
 from tests.figures.logs import random_sessions
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.figures.palette import OTHERS
-from pipelines.figures.state_graph import state_scene
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.figures.palette import OTHERS
+from learnmap.pipelines.figures.state_graph import state_scene
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 EMISSIONS = [[0.9, 0.04, 0.03, 0.03], [0.0, 0.5, 0.44, 0.06]]
 GIVEN = lm.Parameters(initial=[0.7, 0.3], transitions=[[0.8, 0.2], [0, 1]], emissions=EMISSIONS)

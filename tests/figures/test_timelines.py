@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from pipelines.figures.learner_tables import learner_table, matching
-from pipelines.figures.raster import SHADES, Window, label_of
-from pipelines.figures.row_order import sorted_rows
-from pipelines.figures.sequence_plots import index_plot
-from pipelines.figures.timelines import timeline_plot, zoomed
-from pipelines.figures.tracks import Rows, Track, action_track
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.figures.learner_tables import learner_table, matching
+from learnmap.pipelines.figures.raster import SHADES, Window, label_of
+from learnmap.pipelines.figures.row_order import sorted_rows
+from learnmap.pipelines.figures.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines import timeline_plot, zoomed
+from learnmap.pipelines.figures.tracks import Rows, Track, action_track
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 LISTS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=6), min_size=1, max_size=12)
 NOON = np.datetime64("2025-03-03T12:00", "us")

@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import kruskal
 
 import learnmap as lm
-from pipelines.figures.cluster_charts import learner_weeks_plot, mix_plot
-from pipelines.figures.cluster_maps import cluster_difference_scene, cluster_scene
-from pipelines.figures.markov_map import markov_scene
-from pipelines.inference import findings
+from learnmap.pipelines.figures.cluster_charts import learner_weeks_plot, mix_plot
+from learnmap.pipelines.figures.cluster_maps import cluster_difference_scene, cluster_scene
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.inference import findings
 
 TACTICS = {
     "read": {"home": 0.2, "slides": 0.75, "quiz": 0.03, "forum": 0.02},

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 
 def graded(values):

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import learnmap as lm
-from pipelines.logs import limits
+from learnmap.pipelines.logs import limits
 
 
 def csv(table, **options):

@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import spearmanr
 
 import learnmap as lm
-from pipelines.logs.demo.course import demo_tables
-from pipelines.logs.pseudonyms import pseudonymise, pseudonyms
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Coding, Recipe
+from learnmap.pipelines.logs.demo.course import demo_tables
+from learnmap.pipelines.logs.pseudonyms import pseudonymise, pseudonyms
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Coding, Recipe
 
 PEOPLE = ["Ana Quill", "Bo Xerxes", "Cyd Yarrow", "王小明"]
 

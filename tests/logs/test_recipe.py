@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.logs import recipe_files
+from learnmap.pipelines.logs import recipe_files
 
 
 def test_two_plausible_learner_columns_are_asked_about(events):

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines.logs.files.pm4py_extra import load_pm4py
+from learnmap.pipelines.logs.files.pm4py_extra import load_pm4py
 
 
 @pytest.fixture(scope="session")

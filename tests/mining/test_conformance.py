@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import learnmap as lm
-from pipelines.mining import automaton
-from pipelines.mining.bpmn_reading import MODEL, parse_bpmn
-from pipelines.mining.tree import NOTHING, Tree
-from pipelines.reports.process_files import bpmn_text, pnml_text
+from learnmap.pipelines.mining import automaton
+from learnmap.pipelines.mining.bpmn_reading import MODEL, parse_bpmn
+from learnmap.pipelines.mining.tree import NOTHING, Tree
+from learnmap.pipelines.reports.process_files import bpmn_text, pnml_text
 
 
 def random_tree(random, depth):

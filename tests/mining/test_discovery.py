@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from pipelines.mining.blocks import lay_out
+from learnmap.pipelines.mining.blocks import lay_out
 
 LISTS = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=6), min_size=1, max_size=8)
 
@@ -58,7 +58,7 @@ def test_actions_stay_text(ending, tmp_path):
 
 
 def test_the_miner_gets_no_more_than_it_can_take(monkeypatch):
-    monkeypatch.setattr("pipelines.mining.discovery.MOST_MINED_EVENTS", 5)
+    monkeypatch.setattr("learnmap.pipelines.mining.discovery.MOST_MINED_EVENTS", 5)
     found = lm.discover(lm.sequences(["ab", "ab", "abc", "abcc"]), coverage=1, noise=0)
     assert (found.mined, found.sessions) == (3, 4)
     with pytest.raises(lm.LearnmapError, match="too long"):

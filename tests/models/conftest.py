@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 
 @pytest.fixture(scope="session")

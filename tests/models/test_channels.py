@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.logs.from_lists import sequences_from_codes
-from pipelines.logs.pace import pace_codes
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.logs.pace import pace_codes
 
 
 @pytest.fixture

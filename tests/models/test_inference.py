@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.models.kernels.em import Climbs, climb
+from learnmap.pipelines.models.kernels.em import Climbs, climb
 
 
 def random_case(coded, seed):

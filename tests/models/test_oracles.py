@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.models import layout as flat
+from learnmap.pipelines.models import layout as flat
 
 CASES = [
     "hmm_single",

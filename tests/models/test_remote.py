@@ -10,8 +10,8 @@ from distributed import Client
 from distributed.comm import tcp
 
 import learnmap as lm
-from dashboard.jobs.fits import run_fit
-from pipelines.models import remote
+from learnmap.dashboard.jobs.fits import run_fit
+from learnmap.pipelines.models import remote
 
 SEARCH = {"clusters": range(2, 4), "folds": 2, "starts": 16, "seed": 3}
 
@@ -88,7 +88,8 @@ def test_the_command_uses_both_workers(machines, sessions, cli_json, tmp_path):
     command = ("fit", log, "--states", 2, "--starts", 32)
     assert cli_json(*command, "--cluster", machines.address)["model"] == cli_json(*command)["model"]
     assert (
-        machines.ask_workers(lambda: "pipelines.models.kernels.em" in __import__("sys").modules) == [True] * 2
+        machines.ask_workers(lambda: "learnmap.pipelines.models.kernels.em" in __import__("sys").modules)
+        == [True] * 2
     )
 
 

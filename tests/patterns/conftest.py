@@ -12,5 +12,5 @@ def essay():
 def found(essay):
     """The default run, on fewer windows: t-SNE would take most of the time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pipelines.patterns.discovery.SHOWN", 800)
+        patch.setattr("learnmap.pipelines.patterns.discovery.SHOWN", 800)
         return lm.find_patterns(essay)

@@ -7,11 +7,11 @@ import pytest
 from scipy.spatial.distance import cosine
 
 import learnmap as lm
-from pipelines.figures import pattern_plots
-from pipelines.logs.demo.essay import PLANTED, PROCESSES
-from pipelines.patterns.sentences import about_shares
-from pipelines.patterns.storing import from_parts, to_parts
-from pipelines.patterns.trace import trace_of
+from learnmap.pipelines.figures import pattern_plots
+from learnmap.pipelines.logs.demo.essay import PLANTED, PROCESSES
+from learnmap.pipelines.patterns.sentences import about_shares
+from learnmap.pipelines.patterns.storing import from_parts, to_parts
+from learnmap.pipelines.patterns.trace import trace_of
 
 
 def planted_names(found):

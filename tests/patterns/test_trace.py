@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from pipelines.logs.from_lists import sequences_from_codes
-from pipelines.patterns.inputs import Pace, pack
-from pipelines.patterns.trace import trace_of
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.patterns.inputs import Pace, pack
+from learnmap.pipelines.patterns.trace import trace_of
 
 LISTS = st.lists(st.lists(st.sampled_from("abc"), min_size=2, max_size=50), min_size=1, max_size=6)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.reports.methods import methods
+from learnmap.pipelines.reports.methods import methods
 
 pytestmark = pytest.mark.usefixtures("compiled_engine")
 

@@ -7,22 +7,22 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 import learnmap as lm
-from dashboard.address import query_of
-from dashboard.components.map_panel import _key, keep_views
-from dashboard.pages import export
-from dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
-from dashboard.pages.compare.choices import CompareChoices
-from dashboard.pages.compare.current import current_comparison
-from dashboard.pages.export.files import file_content
-from dashboard.pages.map.class_map import class_model
-from dashboard.pages.states.choices import StateChoices, StateSearch
-from dashboard.pages.states.current import current_states, states_job
-from dashboard.projects import store
-from dashboard.scope import Scope
-from dashboard.serving import Given, project_of
-from pipelines.logs.recipe_files import ANALYSES
-from pipelines.reports.page import report_html
-from pipelines.reports.plan import Plan, read_recipe, recipe_toml
+from learnmap.dashboard.address import query_of
+from learnmap.dashboard.components.map_panel import _key, keep_views
+from learnmap.dashboard.pages import export
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
+from learnmap.dashboard.pages.compare.choices import CompareChoices
+from learnmap.dashboard.pages.compare.current import current_comparison
+from learnmap.dashboard.pages.export.files import file_content
+from learnmap.dashboard.pages.map.class_map import class_model
+from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
+from learnmap.dashboard.pages.states.current import current_states, states_job
+from learnmap.dashboard.projects import store
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.serving import Given, project_of
+from learnmap.pipelines.logs.recipe_files import ANALYSES
+from learnmap.pipelines.reports.page import report_html
+from learnmap.pipelines.reports.plan import Plan, read_recipe, recipe_toml
 from tests.dashboard.test_clusters_page import LOGS, opened
 from tests.dashboard.test_jobs import until
 from tests.reports.terms import SCRIPT, TEACHER, leaks, people, readable, write_term

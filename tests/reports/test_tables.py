@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from pipelines.reports.tables import Table, csv_bytes, latex, workbook_bytes
+from learnmap.pipelines.reports.tables import Table, csv_bytes, latex, workbook_bytes
 
 RISKY = ["=1+1", "+1", "-1", "@a", "{=1+1}", "https://example.org"]
 

@@ -1,8 +1,8 @@
 """The Activity page: what each learner of a robot class is doing, and what to say to them."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.activity import board, coders, diagram, hidden, prompts, rules, states
-from dashboard.pages.activity.labelled import for_robot_logs
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.activity import board, coders, diagram, hidden, prompts, rules, states
+from learnmap.dashboard.pages.activity.labelled import for_robot_logs
 
 PAGE = Page(
     "activity",

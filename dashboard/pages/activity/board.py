@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 
-from dashboard.address import learner_token
-from dashboard.components.parts import card, hint, icon, lead
-from dashboard.pages.activity.labelled import caution_notes, state_name
-from dashboard.pages.activity.meetings import meeting_of, meeting_select
-from dashboard.pages.activity.prompts import board_of
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.activity.board import Board
-from pipelines.activity.sentences import about_board, action_name, duration, moment_text
+from learnmap.dashboard.address import learner_token
+from learnmap.dashboard.components.parts import card, hint, icon, lead
+from learnmap.dashboard.pages.activity.labelled import caution_notes, state_name
+from learnmap.dashboard.pages.activity.meetings import meeting_of, meeting_select
+from learnmap.dashboard.pages.activity.prompts import board_of
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.activity.board import Board
+from learnmap.pipelines.activity.sentences import about_board, action_name, duration, moment_text
 
 MOST_TILES = 60
 MARKS = 5

@@ -8,12 +8,12 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, State, callback, dcc
 
-from dashboard.components.parts import card, hint, icon, lead, link_button, notice
-from dashboard.components.table import grid_id, table
-from dashboard.components.whole_table import csv_download
-from dashboard.pages.activity.labelled import labels_of
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.activity.human_codes import (
+from learnmap.dashboard.components.parts import card, hint, icon, lead, link_button, notice
+from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.pages.activity.labelled import labels_of
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.human_codes import (
     HumanCode,
     coder_agreement,
     codes_table,
@@ -21,8 +21,8 @@ from pipelines.activity.human_codes import (
     parse_codes,
     stretches,
 )
-from pipelines.activity.labelling import Labels
-from pipelines.logs.wording import counted
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.logs.wording import counted
 
 
 class KeptCodes(Choices):

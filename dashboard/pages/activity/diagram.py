@@ -19,20 +19,20 @@ from dash import (
     no_update,
 )
 
-from dashboard.address import learners_by_token
-from dashboard.components.chart import FigureChoices, drawing_download
-from dashboard.components.controls import download_menu, dropdown
-from dashboard.components.parts import aria, card, hint, lead, row
-from dashboard.pages.activity.coders import KeptCodes, add_codes
-from dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, go_to, redraw
-from pipelines.activity.diagram import learner_events
-from pipelines.activity.human_codes import human_code
-from pipelines.activity.sentences import action_name
-from pipelines.errors import LearnmapError
-from pipelines.figures.printing import FORMATS
-from pipelines.figures.sequence_diagram import SequenceDiagram, sequence_diagram
-from pipelines.logs.wording import counted
+from learnmap.dashboard.address import learners_by_token
+from learnmap.dashboard.components.chart import FigureChoices, drawing_download
+from learnmap.dashboard.components.controls import download_menu, dropdown
+from learnmap.dashboard.components.parts import aria, card, hint, lead, row
+from learnmap.dashboard.pages.activity.coders import KeptCodes, add_codes
+from learnmap.dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, go_to, redraw
+from learnmap.pipelines.activity.diagram import learner_events
+from learnmap.pipelines.activity.human_codes import human_code
+from learnmap.pipelines.activity.sentences import action_name
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.printing import FORMATS
+from learnmap.pipelines.figures.sequence_diagram import SequenceDiagram, sequence_diagram
+from learnmap.pipelines.logs.wording import counted
 
 EVENTS_IN_A_PART = 2_000
 EVIDENCE_LISTED = 12

@@ -7,21 +7,26 @@ import pandas as pd
 import plotly.graph_objects as go
 from dash import ALL, Input, State, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, columns, folded, hint, lead, row
-from dashboard.components.table import table
-from dashboard.components.zoomable import zoomable, zoomable_kind
-from dashboard.jobs import job_panel
-from dashboard.jobs.fits import fingerprint
-from dashboard.pages.activity.hidden_model import HiddenChoices, hidden_job, required_hidden
-from dashboard.pages.activity.labelled import caution_notes, sessions_of
-from dashboard.pages.activity.meetings import meeting_select, meeting_timelines
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.activity.hidden import FLATTERY, PHASES, STATE_COUNTS, HiddenActivity
-from pipelines.activity.sentences import about_choice, about_combined, about_hidden, about_hidden_state
-from pipelines.figures.activity_charts import confusion_heat_map, hidden_tracks, with_one_legend
-from pipelines.figures.raster import Window
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, columns, folded, hint, lead, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.jobs.fits import fingerprint
+from learnmap.dashboard.pages.activity.hidden_model import HiddenChoices, hidden_job, required_hidden
+from learnmap.dashboard.pages.activity.labelled import caution_notes, sessions_of
+from learnmap.dashboard.pages.activity.meetings import meeting_select, meeting_timelines
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.hidden import FLATTERY, PHASES, STATE_COUNTS, HiddenActivity
+from learnmap.pipelines.activity.sentences import (
+    about_choice,
+    about_combined,
+    about_hidden,
+    about_hidden_state,
+)
+from learnmap.pipelines.figures.activity_charts import confusion_heat_map, hidden_tracks, with_one_legend
+from learnmap.pipelines.figures.raster import Window
 
 MOST_WORK_UNASKED = 60_000  # learners times events: some seconds
 CRITERIA = [

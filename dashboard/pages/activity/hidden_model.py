@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from dashboard.jobs import Job, Reporter, Saved, Settings, Task
-from dashboard.jobs.fits import fingerprint, rebuild_fit, run_fit
-from dashboard.pages.activity.labelled import labels_key, labels_of, mapping_key, sessions_of
-from dashboard.scope import Choices, Scope
-from pipelines.activity.hidden import STATE_COUNTS, HiddenActivity, fit_options
-from pipelines.activity.robot import robot_sessions
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
+from learnmap.dashboard.jobs.fits import fingerprint, rebuild_fit, run_fit
+from learnmap.dashboard.pages.activity.labelled import labels_key, labels_of, mapping_key, sessions_of
+from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.activity.hidden import STATE_COUNTS, HiddenActivity, fit_options
+from learnmap.pipelines.activity.robot import robot_sessions
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Selection
+    from learnmap.pipelines.models.results import Selection
 
 
 class Search(Settings):

@@ -5,17 +5,17 @@ from typing import Any
 
 from dash import get_relative_path, html
 
-from dashboard import address
-from dashboard.components.parts import icon, link_button, notice
-from dashboard.components.rule_editor import RuleEditor
-from dashboard.pages.data.robot import ChosenMapping, mapping_of
-from dashboard.projects import CAMP
-from dashboard.scope import Scope
-from pipelines.activity.labelling import Labels, label
-from pipelines.activity.robot import robot_sessions
-from pipelines.activity.sentences import cautions
-from pipelines.figures.activity_charts import state_colours
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard import address
+from learnmap.dashboard.components.parts import icon, link_button, notice
+from learnmap.dashboard.components.rule_editor import RuleEditor
+from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
+from learnmap.dashboard.projects import CAMP
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.robot import robot_sessions
+from learnmap.pipelines.activity.sentences import cautions
+from learnmap.pipelines.figures.activity_charts import state_colours
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 def mapping_key(scope: Scope) -> tuple[tuple[str, str], ...]:

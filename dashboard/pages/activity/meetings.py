@@ -8,16 +8,16 @@ import numpy as np
 import plotly.graph_objects as go
 from dash import callback
 
-from dashboard.components.controls import Settables, dropdown
-from dashboard.components.parts import aria
-from dashboard.pages.activity.labelled import mapping_key, sessions_of
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.activity.board import Meeting, meetings_of
-from pipelines.activity.sentences import moment_text
-from pipelines.figures.raster import Window
-from pipelines.figures.timelines import timeline_plot
-from pipelines.figures.tracks import Track
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.controls import Settables, dropdown
+from learnmap.dashboard.components.parts import aria
+from learnmap.dashboard.pages.activity.labelled import mapping_key, sessions_of
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.board import Meeting, meetings_of
+from learnmap.pipelines.activity.sentences import moment_text
+from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.timelines import timeline_plot
+from learnmap.pipelines.figures.tracks import Track
+from learnmap.pipelines.logs.wording import counted
 
 EVERYTHING = "all"
 MOST_LISTED = 300

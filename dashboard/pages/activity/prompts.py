@@ -7,16 +7,16 @@ import pandas as pd
 import tomli_w
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 
-from dashboard.components.controls import download_button
-from dashboard.components.parts import aria, card, hint, lead, row
-from dashboard.components.table import MOST_ROWS, table
-from dashboard.pages.activity.labelled import labels_key, labels_of, state_name
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.activity.board import Board, clock_of
-from pipelines.activity.interventions import Prompts
-from pipelines.activity.sentences import moment_text
-from pipelines.checking import checked
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.controls import download_button
+from learnmap.dashboard.components.parts import aria, card, hint, lead, row
+from learnmap.dashboard.components.table import MOST_ROWS, table
+from learnmap.dashboard.pages.activity.labelled import labels_key, labels_of, state_name
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.board import Board, clock_of
+from learnmap.pipelines.activity.interventions import Prompts
+from learnmap.pipelines.activity.sentences import moment_text
+from learnmap.pipelines.checking import checked
+from learnmap.pipelines.logs.wording import counted
 
 
 class ChosenPrompts(Choices):

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dashboard.components.parts import lead
-from dashboard.pages.activity.labelled import EDITOR
-from dashboard.scope import Scope
+from learnmap.dashboard.components.parts import lead
+from learnmap.dashboard.pages.activity.labelled import EDITOR
+from learnmap.dashboard.scope import Scope
 
 
 def render(scope: Scope) -> list[Any]:

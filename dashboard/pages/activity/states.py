@@ -5,18 +5,18 @@ from typing import Any
 import plotly.graph_objects as go
 from dash import html
 
-from dashboard.components.parts import card, hint, lead
-from dashboard.components.table import table
-from dashboard.components.whole_table import csv_download
-from dashboard.components.zoomable import zoomable, zoomable_kind
-from dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
-from dashboard.pages.activity.meetings import meeting_select, meeting_timelines
-from dashboard.pages.activity.prompts import prompts_of
-from dashboard.scope import Scope
-from pipelines.activity.export import events_table
-from pipelines.activity.sentences import MEANINGS, about_states
-from pipelines.figures.activity_charts import rules_track
-from pipelines.figures.raster import Window
+from learnmap.dashboard.components.parts import card, hint, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
+from learnmap.dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
+from learnmap.dashboard.pages.activity.meetings import meeting_select, meeting_timelines
+from learnmap.dashboard.pages.activity.prompts import prompts_of
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.activity.export import events_table
+from learnmap.pipelines.activity.sentences import MEANINGS, about_states
+from learnmap.pipelines.figures.activity_charts import rules_track
+from learnmap.pipelines.figures.raster import Window
 
 events_button = csv_download(
     "activity", lambda scope: events_table(labels_of(scope), prompts_of(scope)), "Labelled events"

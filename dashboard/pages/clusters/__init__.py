@@ -1,8 +1,8 @@
 """The Clusters page: the kinds of session or learner that a model finds."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.clusters import covariates, maps, number, sequences, tactics
-from dashboard.pages.clusters.frame import with_clusters
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.clusters import covariates, maps, number, sequences, tactics
+from learnmap.dashboard.pages.clusters.frame import with_clusters
 
 PAGE = Page(
     "clusters",

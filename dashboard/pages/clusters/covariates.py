@@ -6,16 +6,26 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, State, callback
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, columns, file_button, folded, hint, lead, notice, row
-from dashboard.components.table import table
-from dashboard.pages.clusters.current import Found
-from dashboard.pages.clusters.frame import choice_id, count_switch, covariate_select, fit_with
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.cluster_charts import effects_plot, mix_plot
-from pipelines.inference.findings import about_effects
-from pipelines.inference.level_odds import odds_by_level
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import (
+    aria,
+    card,
+    columns,
+    file_button,
+    folded,
+    hint,
+    lead,
+    notice,
+    row,
+)
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.clusters.current import Found
+from learnmap.dashboard.pages.clusters.frame import choice_id, count_switch, covariate_select, fit_with
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.cluster_charts import effects_plot, mix_plot
+from learnmap.pipelines.inference.findings import about_effects
+from learnmap.pipelines.inference.level_odds import odds_by_level
 
 TITLES = {"cluster": "Cluster", "term": "Term", "estimate": "Log-odds", "se": "Standard error"}
 TITLES |= {"low": "95% from", "high": "95% to", "significant": "Reliable", "conditional": "Conditional error"}

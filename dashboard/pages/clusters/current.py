@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 import pandas as pd
 from pydantic import Field
 
-from dashboard.jobs import Job, Reporter, Saved, Settings, Task
-from dashboard.jobs.fits import rebuild_fit, run_fit
-from dashboard.scope import Choices, Scope
-from pipelines.errors import LearnmapError
-from pipelines.inference.cluster_names import checked_cluster_names
-from pipelines.inference.clusters import Clusters, clusters, propose_clusters
-from pipelines.inference.strategies import Strategies, strategies
-from pipelines.logs.sequences import Sequences
-from pipelines.reports.settings import ClusterSearch, ClustersShown
+from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
+from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
+from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.cluster_names import checked_cluster_names
+from learnmap.pipelines.inference.clusters import Clusters, clusters, propose_clusters
+from learnmap.pipelines.inference.strategies import Strategies, strategies
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.reports.settings import ClusterSearch, ClustersShown
 
 if TYPE_CHECKING:
-    from pipelines.models.results import Selection
+    from learnmap.pipelines.models.results import Selection
 
 MOST_NAMINGS = 50
 CHANGED = "These clusters have changed. Reload the page."

@@ -7,21 +7,21 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 from pydantic import ValidationError
 
-from dashboard.components.controls import dropdown, options
-from dashboard.components.parts import aria, card, folded, hint, notice, row
-from dashboard.jobs import job_panel
-from dashboard.pages.clusters.current import (
+from learnmap.dashboard.components.controls import dropdown, options
+from learnmap.dashboard.components.parts import aria, card, folded, hint, notice, row
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.pages.clusters.current import (
     ClusterChoices,
     Found,
     Mixture,
     clusters_job,
     found_clusters,
 )
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
-from pipelines.figures.palette import cluster_colours
-from pipelines.logs.wording import counted
-from pipelines.reports.settings import MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.palette import cluster_colours
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.reports.settings import MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER
 
 INVITATION = (
     "Sessions that go alike are gathered into clusters, such as reading, practising or discussing. "

@@ -5,20 +5,20 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, dcc, html
 
-from dashboard.components.map_panel import map_downloads, map_kind, map_widget
-from dashboard.components.parts import aria, card, folded, hint, lead, row
-from dashboard.components.table import table
-from dashboard.pages.clusters.current import CHANGED, Found, found_clusters, shown_clusters
-from dashboard.pages.clusters.frame import count_switch, swatch, switch
-from dashboard.pages.map.class_map import class_model, class_scene
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
-from pipelines.figures.cluster_maps import RARE, cluster_difference_scene, cluster_scene
-from pipelines.figures.scene import Scene
-from pipelines.inference.cluster_names import LONGEST_NAME
-from pipelines.inference.findings import about_cluster, about_clusters
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
+from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import aria, card, folded, hint, lead, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.clusters.current import CHANGED, Found, found_clusters, shown_clusters
+from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
+from learnmap.dashboard.pages.map.class_map import class_model, class_scene
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.cluster_maps import RARE, cluster_difference_scene, cluster_scene
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.inference.cluster_names import LONGEST_NAME
+from learnmap.pipelines.inference.findings import about_cluster, about_clusters
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
 
 CLUSTER = "cluster"
 VIEWS = {"map": "Own map", "difference": "Difference from the class"}
@@ -83,7 +83,7 @@ def _card(found: Found, cluster: int, view: str) -> html.Section:
 
 
 def _tables(found: Found) -> html.Section:
-    from pipelines.reports.result_tables import cluster_tables
+    from learnmap.pipelines.reports.result_tables import cluster_tables
 
     parts = [
         part
@@ -107,7 +107,7 @@ def scene(scope: Scope, part: str) -> Scene:
 
     def build() -> Scene:
         if view == "states":
-            from pipelines.figures.state_graph import state_scene
+            from learnmap.pipelines.figures.state_graph import state_scene
 
             return state_scene(found.clusters.fit, int(number))
         if view == "difference":

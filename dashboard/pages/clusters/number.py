@@ -5,16 +5,16 @@ from typing import Any
 import pandas as pd
 from dash import Input, Output, callback, dcc, html
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import download_button
-from dashboard.components.parts import card, folded, hint, lead, row
-from dashboard.components.table import table
-from dashboard.components.whole_table import csv_download
-from dashboard.pages.clusters.current import Found, shown_clusters
-from dashboard.pages.clusters.frame import count_switch
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.cluster_charts import criterion_plot
-from pipelines.inference.findings import about_number
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import download_button
+from learnmap.dashboard.components.parts import card, folded, hint, lead, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
+from learnmap.dashboard.pages.clusters.frame import count_switch
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.cluster_charts import criterion_plot
+from learnmap.pipelines.inference.findings import about_number
 
 CRITERIA = {  # the usual name, a plain one, and what it means
     "bic": (

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from dash import html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, hint, lead, row
-from dashboard.components.table import table
-from dashboard.pages.clusters.current import Found
-from dashboard.pages.clusters.frame import count_switch, swatch, switch
-from pipelines.figures.palette import NEUTRAL, action_colours
-from pipelines.figures.sequence_plots import distribution_plot, index_plot
-from pipelines.figures.tracks import Rows, Track, action_track
-from pipelines.models.sorting import by_start
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, hint, lead, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.clusters.current import Found
+from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
+from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
+from learnmap.pipelines.figures.sequence_plots import distribution_plot, index_plot
+from learnmap.pipelines.figures.tracks import Rows, Track, action_track
+from learnmap.pipelines.models.sorting import by_start
 
 PLOTS = {"distribution": "Mix at each step", "index": "One row each"}
 ABOUT = {
@@ -53,8 +53,8 @@ def _tracks(found: Found) -> list[Track]:
     fit = found.clusters.fit
     if not fit.model.hidden:
         return [action_track(fit.sequences)]
-    from pipelines.figures.decoded import decode
-    from pipelines.figures.state_labels import state_names
+    from learnmap.pipelines.figures.decoded import decode
+    from learnmap.pipelines.figures.state_labels import state_names
 
     decoded = decode(fit)
     names = [name for cluster in fit.model.clusters for name in state_names(fit.model, cluster)]

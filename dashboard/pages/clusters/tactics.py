@@ -4,23 +4,33 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, columns, file_button, folded, hint, lead, notice, row
-from dashboard.components.table import table
-from dashboard.components.whole_table import csv_download
-from dashboard.pages.clusters.current import Found, shown_clusters
-from dashboard.pages.clusters.frame import choice_id, count_switch
-from pipelines.figures.cluster_charts import (
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import (
+    aria,
+    card,
+    columns,
+    file_button,
+    folded,
+    hint,
+    lead,
+    notice,
+    row,
+)
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
+from learnmap.dashboard.pages.clusters.frame import choice_id, count_switch
+from learnmap.pipelines.figures.cluster_charts import (
     MOST_LEARNER_ROWS,
     grades_plot,
     learner_weeks_plot,
     mix_plot,
     weekly_plot,
 )
-from pipelines.inference.defaults import grade_attribute
-from pipelines.inference.findings import about_strategies, about_strategy_grades
-from pipelines.inference.sentences import without_p
+from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.inference.findings import about_strategies, about_strategy_grades
+from learnmap.pipelines.inference.sentences import without_p
 
 weeks_button = csv_download(
     "tactics-by-week",

@@ -1,8 +1,8 @@
 """The Compare page: where the maps of groups differ, and how sure that is."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.compare import actions, difference, paths, robustness, side_by_side
-from dashboard.pages.compare.controls import with_controls
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.compare import actions, difference, paths, robustness, side_by_side
+from learnmap.dashboard.pages.compare.controls import with_controls
 
 PAGE = Page(
     "compare",

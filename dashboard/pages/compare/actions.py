@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, columns, lead
-from dashboard.pages.compare.current import current_pair
-from dashboard.pages.compare.tables import numbers
-from dashboard.scope import Scope
-from pipelines.figures.comparison_charts import difference_plot, share_bars
-from pipelines.inference.sentences import about_shares, without_p
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, columns, lead
+from learnmap.dashboard.pages.compare.current import current_pair
+from learnmap.dashboard.pages.compare.tables import numbers
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.comparison_charts import difference_plot, share_bars
+from learnmap.pipelines.inference.sentences import about_shares, without_p
 
 
 def render(scope: Scope) -> list[Any]:

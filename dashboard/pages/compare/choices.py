@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import pandas as pd
 
-from dashboard.scope import Choices, Scope
-from pipelines.reports.settings import Compared, attributes_of
+from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.reports.settings import Compared, attributes_of
 
 
 class CompareChoices(Compared, Choices):

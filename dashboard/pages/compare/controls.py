@@ -8,19 +8,19 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import card, file_button, folded, notice
-from dashboard.pages.compare.choices import CompareChoices, attributes, current_choices
-from dashboard.pages.compare.current import current_pair, required_comparison
-from dashboard.pages.compare.cut import cut_histogram
-from dashboard.pages.compare.editing import ATTRIBUTE, control
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.inference.comparison import Comparison
-from pipelines.inference.differences import Pair
-from pipelines.inference.groups import Grouping
-from pipelines.inference.periods import session_days
-from pipelines.inference.splits import MOST_GROUPS, level_names
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import card, file_button, folded, notice
+from learnmap.dashboard.pages.compare.choices import CompareChoices, attributes, current_choices
+from learnmap.dashboard.pages.compare.current import current_pair, required_comparison
+from learnmap.dashboard.pages.compare.cut import cut_histogram
+from learnmap.dashboard.pages.compare.editing import ATTRIBUTE, control
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.differences import Pair
+from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.periods import session_days
+from learnmap.pipelines.inference.splits import MOST_GROUPS, level_names
 
 PERIODS = {"day": "Before and after a day", "ranges": "Two ranges of days"}
 WEIGHTS = {"events": "Busy learners count for more", "learners": "Every learner counts the same"}

@@ -2,15 +2,15 @@
 
 from collections.abc import Hashable
 
-from dashboard.components.map_panel import map_kind
-from dashboard.pages.compare.choices import current_choices
-from dashboard.pages.map.class_map import class_scene
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.figures.comparison_maps import group_scene, pair_scene
-from pipelines.figures.scene import Scene
-from pipelines.inference.comparison import Comparison, MapPair, compare_maps
-from pipelines.inference.groups import Group, Grouping
+from learnmap.dashboard.components.map_panel import map_kind
+from learnmap.dashboard.pages.compare.choices import current_choices
+from learnmap.dashboard.pages.map.class_map import class_scene
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.comparison_maps import group_scene, pair_scene
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.inference.comparison import Comparison, MapPair, compare_maps
+from learnmap.pipelines.inference.groups import Group, Grouping
 
 DIFFERENCE_MAP, GROUP_MAP = "difference", "group"
 

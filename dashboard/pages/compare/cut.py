@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 from dash import html
 
-from dashboard.pages.compare.editing import control
-from pipelines.figures.palette import LESS, MORE, NEUTRAL
-from pipelines.inference.differences import Pair
-from pipelines.inference.groups import Grouping
+from learnmap.dashboard.pages.compare.editing import control
+from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
+from learnmap.pipelines.inference.differences import Pair
+from learnmap.pipelines.inference.groups import Grouping
 
 BARS = 32
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from dash import Input, Output, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.map_panel import SELECTION, map_downloads, map_widget
-from dashboard.components.parts import card, folded, hint, lead
-from dashboard.pages.compare.current import (
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
+from learnmap.dashboard.components.parts import card, folded, hint, lead
+from learnmap.dashboard.pages.compare.current import (
     DIFFERENCE_MAP,
     GROUP_MAP,
     current_pair,
@@ -15,12 +15,12 @@ from dashboard.pages.compare.current import (
     group_at,
     required_comparison,
 )
-from dashboard.pages.compare.learners import learner_details
-from dashboard.pages.compare.tables import numbers
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
-from pipelines.figures.picture import shown_edges
-from pipelines.inference.sentences import about_method, about_sizes, without_p
+from learnmap.dashboard.pages.compare.learners import learner_details
+from learnmap.dashboard.pages.compare.tables import numbers
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
+from learnmap.pipelines.figures.picture import shown_edges
+from learnmap.pipelines.inference.sentences import about_method, about_sizes, without_p
 
 INVITATION = "Click an arrow to see each learner's own value."
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import callback
 
-from dashboard.components.controls import Settables
-from dashboard.pages.compare.choices import CompareChoices, current_choices
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.dashboard.components.controls import Settables
+from learnmap.dashboard.pages.compare.choices import CompareChoices, current_choices
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 
 ATTRIBUTE = "attribute:"  # tells an attribute from the two kinds of periods in one list
 control = Settables("compare")

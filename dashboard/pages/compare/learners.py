@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, hint
-from dashboard.components.table import table
-from dashboard.pages.compare.current import required_comparison
-from dashboard.scope import Scope
-from pipelines.figures.comparison_charts import learner_plot
-from pipelines.inference.comparison import MapPair
-from pipelines.inference.sentences import about_edge
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, hint
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.compare.current import required_comparison
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.comparison_charts import learner_plot
+from learnmap.pipelines.inference.comparison import MapPair
+from learnmap.pipelines.inference.sentences import about_edge
 
 TITLES = {
     "learner": "Learner",

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, lead, notice
-from dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
-from dashboard.pages.compare.tables import numbers
-from dashboard.scope import Scope
-from pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
-from pipelines.inference.paths import compare_paths
-from pipelines.inference.sentences import about_shares, without_p
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, lead, notice
+from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
+from learnmap.dashboard.pages.compare.tables import numbers
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
+from learnmap.pipelines.inference.paths import compare_paths
+from learnmap.pipelines.inference.sentences import about_shares, without_p
 
 
 def render(scope: Scope) -> list[Any]:

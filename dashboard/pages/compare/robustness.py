@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, lead
-from dashboard.components.table import table
-from dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
-from dashboard.scope import Scope
-from pipelines.figures.comparison_charts import MOST_FINDINGS, finding_labels, robustness_grid
-from pipelines.inference.robustness import Robustness, robustness
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.comparison_charts import MOST_FINDINGS, finding_labels, robustness_grid
+from learnmap.pipelines.inference.robustness import Robustness, robustness
 
 VARIANTS = {
     "variant": "Setting",

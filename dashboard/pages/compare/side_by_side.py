@@ -4,12 +4,12 @@ from typing import Any
 
 from dash import html
 
-from dashboard.components.map_panel import map_downloads, map_widget
-from dashboard.components.parts import card, columns, lead
-from dashboard.pages.compare.current import GROUP_MAP, required_comparison
-from dashboard.pages.compare.difference import clicked_edge
-from dashboard.scope import Scope
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.map_panel import map_downloads, map_widget
+from learnmap.dashboard.components.parts import card, columns, lead
+from learnmap.dashboard.pages.compare.current import GROUP_MAP, required_comparison
+from learnmap.dashboard.pages.compare.difference import clicked_edge
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.logs.wording import counted
 
 
 def render(scope: Scope) -> list[Any]:

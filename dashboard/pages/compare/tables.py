@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.parts import folded, hint
-from dashboard.components.table import table
-from pipelines.figures.forest_plot import row_labels
-from pipelines.inference.differences import Pair
-from pipelines.inference.sentences import largest_first
+from learnmap.dashboard.components.parts import folded, hint
+from learnmap.dashboard.components.table import table
+from learnmap.pipelines.figures.forest_plot import row_labels
+from learnmap.pipelines.inference.differences import Pair
+from learnmap.pipelines.inference.sentences import largest_first
 
 GLOSSARY = (
     "Low and high are the ends of the 95% interval. p is the chance of so large a difference if the groups "

@@ -1,7 +1,7 @@
 """The Data page: what was done to the file, and the place to overrule it."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.data import actions, columns, learners, report, robot, sessions
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.data import actions, columns, learners, report, robot, sessions
 
 PAGE = Page(
     "data",

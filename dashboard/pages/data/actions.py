@@ -8,17 +8,17 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, Output, callback, dcc
 
-from dashboard.components.controls import download_button
-from dashboard.components.parts import aria, card, icon, lead, row
-from dashboard.components.table import grid_id, table
-from dashboard.pages.data.editing import change, change_coding
-from dashboard.pages.data.rules import rules_card
-from dashboard.scope import SCOPE, Scope, ScopeData, log_of
-from pipelines.logs import recipe_files
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.limits import MEGABYTE
-from pipelines.logs.recipe import Coding, Rename
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.controls import download_button
+from learnmap.dashboard.components.parts import aria, card, icon, lead, row
+from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.pages.data.editing import change, change_coding
+from learnmap.dashboard.pages.data.rules import rules_card
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, log_of
+from learnmap.pipelines.logs import recipe_files
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.limits import MEGABYTE
+from learnmap.pipelines.logs.recipe import Coding, Rename
+from learnmap.pipelines.logs.wording import counted
 
 NAME_FIELD, KEEP_FIELD = "c1", "c2"
 

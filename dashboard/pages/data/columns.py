@@ -5,17 +5,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import get_relative_path, html
 
-from dashboard import address
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, folded, lead, link_button, notice, row
-from dashboard.components.table import table
-from dashboard.pages.data.editing import answer, problem_of, setting
-from dashboard.scope import Scope
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs.combining import combined_table
-from pipelines.logs.names import is_private
-from pipelines.logs.recognition import recognise
-from pipelines.logs.sources.catalogue import SOURCES
+from learnmap.dashboard import address
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, folded, lead, link_button, notice, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.data.editing import answer, problem_of, setting
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs.combining import combined_table
+from learnmap.pipelines.logs.names import is_private
+from learnmap.pipelines.logs.recognition import recognise
+from learnmap.pipelines.logs.sources.catalogue import SOURCES
 
 PREVIEW_ROWS = 50
 ROLES = {"learner": "Who acted", "action": "What they did", "time": "When", "session": "Session (optional)"}

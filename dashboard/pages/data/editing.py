@@ -5,13 +5,13 @@ from typing import Any
 
 from dash import ALL, Input, callback, ctx
 
-from dashboard.components.controls import Settables
-from dashboard.components.parts import tell
-from dashboard.projects import Project, store
-from dashboard.scope import SCOPE, Scope, ScopeData, log_of, redraw
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs.recipe import Coding, Recipe
-from pipelines.logs.recipe_files import from_plain, to_plain
+from learnmap.dashboard.components.controls import Settables
+from learnmap.dashboard.components.parts import tell
+from learnmap.dashboard.projects import Project, store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, log_of, redraw
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs.recipe import Coding, Recipe
+from learnmap.pipelines.logs.recipe_files import from_plain, to_plain
 
 # Choices that name things which another answer to the first takes away.
 DEPENDENT = {

@@ -7,14 +7,14 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, callback, html
 
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import card, columns, file_button, hint, lead, notice
-from dashboard.components.table import table
-from dashboard.pages.data.editing import setting
-from dashboard.projects import store
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.logs.report import LearnerMatch
-from pipelines.logs.wording import about_match
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import card, columns, file_button, hint, lead, notice
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.data.editing import setting
+from learnmap.dashboard.projects import store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.logs.report import LearnerMatch
+from learnmap.pipelines.logs.wording import about_match
 
 HOW = (
     "A gradebook, a quiz report or any table with one row per learner, "

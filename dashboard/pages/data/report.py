@@ -6,12 +6,12 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import ALL, Input, Output, callback, ctx, html, no_update
 
-from dashboard.components.parts import card, columns, hint, lead
-from dashboard.components.table import table
-from dashboard.pages.data.editing import change
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.logs import wording
-from pipelines.logs.names import is_private
+from learnmap.dashboard.components.parts import card, columns, hint, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.data.editing import change
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.logs import wording
+from learnmap.pipelines.logs.names import is_private
 
 MOST_ROWS = 500
 

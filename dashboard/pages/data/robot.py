@@ -8,11 +8,11 @@ import pandas as pd
 from dash import Input, Output, callback, dcc, no_update
 from pydantic import Field
 
-from dashboard.components.controls import download_button
-from dashboard.components.parts import card, icon, lead, link_button, row
-from dashboard.components.table import grid_id, table
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.activity.robot import (
+from learnmap.dashboard.components.controls import download_button
+from learnmap.dashboard.components.parts import card, icon, lead, link_button, row
+from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.robot import (
     ACTIONS,
     LEFT_OUT,
     SHIPPED,

@@ -5,13 +5,13 @@ from typing import Any, get_args
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, icon, row
-from dashboard.pages.data.editing import change_coding
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.errors import LearnmapError
-from pipelines.logs.names import first_column, is_private
-from pipelines.logs.recipe import Rule, RuleTest
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, icon, row
+from learnmap.dashboard.pages.data.editing import change_coding
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.names import first_column, is_private
+from learnmap.pipelines.logs.recipe import Rule, RuleTest
 
 
 def rules_card(scope: Scope) -> html.Section:

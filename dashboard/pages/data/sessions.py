@@ -6,14 +6,14 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Input, callback
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import card, lead, row, wide
-from dashboard.pages.data.editing import change, setting
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.pause_histogram import pause_histogram
-from pipelines.logs.sequences import parse_gap, pauses
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import card, lead, row, wide
+from learnmap.dashboard.pages.data.editing import change, setting
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.pause_histogram import pause_histogram
+from learnmap.pipelines.logs.sequences import parse_gap, pauses
+from learnmap.pipelines.logs.wording import counted
 
 USUAL_GAPS = (
     "1min",

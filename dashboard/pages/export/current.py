@@ -5,37 +5,37 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from dashboard.components.chart import FigureChoices
-from dashboard.components.map_panel import SceneBuilder, saved_view
-from dashboard.components.rule_editor import EditedRules
-from dashboard.pages.activity.hidden_model import current_hidden
-from dashboard.pages.activity.labelled import EDITOR, labels_of
-from dashboard.pages.clusters import maps as cluster_maps
-from dashboard.pages.clusters.current import ClusterChoices, found_clusters
-from dashboard.pages.compare.choices import CompareChoices, current_choices
-from dashboard.pages.compare.current import (
+from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.map_panel import SceneBuilder, saved_view
+from learnmap.dashboard.components.rule_editor import EditedRules
+from learnmap.dashboard.pages.activity.hidden_model import current_hidden
+from learnmap.dashboard.pages.activity.labelled import EDITOR, labels_of
+from learnmap.dashboard.pages.clusters import maps as cluster_maps
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, found_clusters
+from learnmap.dashboard.pages.compare.choices import CompareChoices, current_choices
+from learnmap.dashboard.pages.compare.current import (
     DIFFERENCE_MAP,
     GROUP_MAP,
     current_comparison,
     difference_map,
     group_map,
 )
-from dashboard.pages.data.robot import ChosenMapping, mapping_of
-from dashboard.pages.map.class_map import CLASS_MAP, class_scene
-from dashboard.pages.map.flowchart import flowchart_job
-from dashboard.pages.map.intended import conformance_job
-from dashboard.pages.patterns import found as patterns
-from dashboard.pages.states import picture as state_graph
-from dashboard.pages.states.choices import StateChoices
-from dashboard.pages.states.current import current_states
-from dashboard.scope import Scope
-from pipelines.activity.labelling import Labels
-from pipelines.errors import LearnmapError
-from pipelines.figures.printing import FigureStyle
-from pipelines.figures.view import MapView
-from pipelines.logs.recipe import Recipe
-from pipelines.reports.analysis import Analysis, own_names, proposal_key
-from pipelines.reports.plan import (
+from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_scene
+from learnmap.dashboard.pages.map.flowchart import flowchart_job
+from learnmap.dashboard.pages.map.intended import conformance_job
+from learnmap.dashboard.pages.patterns import found as patterns
+from learnmap.dashboard.pages.states import picture as state_graph
+from learnmap.dashboard.pages.states.choices import StateChoices
+from learnmap.dashboard.pages.states.current import current_states
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.printing import FigureStyle
+from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.reports.analysis import Analysis, own_names, proposal_key
+from learnmap.pipelines.reports.plan import (
     ActivityPlan,
     ClusterPlan,
     ComparePlan,
@@ -45,7 +45,7 @@ from pipelines.reports.plan import (
     Plan,
     StatePlan,
 )
-from pipelines.reports.settings import FlowchartSearch, IntendedPath
+from learnmap.pipelines.reports.settings import FlowchartSearch, IntendedPath
 
 Part = TypeVar("Part", bound=BaseModel)
 
@@ -116,7 +116,7 @@ def _clusters(scope: Scope) -> ClusterPlan:
 def _states(scope: Scope) -> StatePlan:
     chosen, names = scope.chosen(StateChoices), {}
     if current := current_states(scope):
-        from pipelines.figures.state_labels import state_names
+        from learnmap.pipelines.figures.state_labels import state_names
 
         names = own_names(state_names(current.fit.model), current.names)
     return part_of(StatePlan, chosen.search, chosen, names=names)

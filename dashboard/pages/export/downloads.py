@@ -5,14 +5,14 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
 
-from dashboard.components.chart import FigureChoices
-from dashboard.components.controls import download_button, dropdown
-from dashboard.components.parts import card, folded, hint, icon, lead, row
-from dashboard.pages.export.current import current_analysis
-from dashboard.pages.export.files import file_content, recipe_text
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
-from pipelines.figures.printing import COLUMNS
+from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.controls import download_button, dropdown
+from learnmap.dashboard.components.parts import card, folded, hint, icon, lead, row
+from learnmap.dashboard.pages.export.current import current_analysis
+from learnmap.dashboard.pages.export.files import file_content, recipe_text
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.printing import COLUMNS
 
 BUTTONS = {
     "report.html": "Download the report",

@@ -3,11 +3,11 @@
 import secrets
 from collections.abc import Callable
 
-from dashboard.pages.export.current import current_analysis, current_plan, current_recipe
-from dashboard.scope import Choices, Scope
-from pipelines.reports.analysis import Analysis
-from pipelines.reports.plan import recipe_script, recipe_toml
-from pipelines.reports.tables import csv_bytes
+from learnmap.dashboard.pages.export.current import current_analysis, current_plan, current_recipe
+from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.reports.plan import recipe_script, recipe_toml
+from learnmap.pipelines.reports.tables import csv_bytes
 
 DEMO_CALLS = {"demo": "lm.demo_course()", "camp": "lm.demo_camp()", "essay": "lm.demo_essay()"}
 
@@ -20,7 +20,7 @@ class Pseudonyms(Choices):
 
 
 def shown_analysis(scope: Scope, names: bool) -> Analysis:
-    from pipelines.reports.masking import anonymous
+    from learnmap.pipelines.reports.masking import anonymous
 
     if names:
         return current_analysis(scope)
@@ -42,7 +42,7 @@ def script_text(scope: Scope) -> str:
 
 
 def _methods_text(analysis: Analysis) -> bytes:
-    from pipelines.reports.methods import methods
+    from learnmap.pipelines.reports.methods import methods
 
     paragraphs, references = methods(analysis)
     return ("\n\n".join([*paragraphs, "References", *references]) + "\n").encode()
@@ -52,7 +52,7 @@ def file_content(scope: Scope, name: str, *, names: bool) -> bytes:
     if name in ("recipe.toml", "analysis.py"):
         return (recipe_text if name == "recipe.toml" else script_text)(scope).encode()
 
-    from pipelines.reports import files, graphs, page, result_tables
+    from learnmap.pipelines.reports import files, graphs, page, result_tables
 
     writers: dict[str, Callable[[Analysis], bytes]] = {
         "report.html": lambda analysis: page.report_html(analysis).encode(),

@@ -3,20 +3,20 @@
 Names and the maps' views belong to fitted models, which a new project does not have yet.
 """
 
-from dashboard.components.chart import FigureChoices
-from dashboard.components.rule_editor import EditedRules
-from dashboard.pages.activity.hidden_model import HiddenChoices
-from dashboard.pages.activity.labelled import EDITOR
-from dashboard.pages.clusters.current import ClusterChoices, Mixture
-from dashboard.pages.compare.choices import CompareChoices
-from dashboard.pages.data.robot import ChosenMapping
-from dashboard.pages.export.current import part_of
-from dashboard.pages.map.flowchart import FlowchartChoices, Mining
-from dashboard.pages.map.intended import Intended, IntendedChoices
-from dashboard.pages.patterns.found import PatternChoices
-from dashboard.pages.states.choices import StateChoices, StateSearch
-from dashboard.scope import Scope
-from pipelines.reports.plan import Plan
+from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.rule_editor import EditedRules
+from learnmap.dashboard.pages.activity.hidden_model import HiddenChoices
+from learnmap.dashboard.pages.activity.labelled import EDITOR
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture
+from learnmap.dashboard.pages.compare.choices import CompareChoices
+from learnmap.dashboard.pages.data.robot import ChosenMapping
+from learnmap.dashboard.pages.export.current import part_of
+from learnmap.dashboard.pages.map.flowchart import FlowchartChoices, Mining
+from learnmap.dashboard.pages.map.intended import Intended, IntendedChoices
+from learnmap.dashboard.pages.patterns.found import PatternChoices
+from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.reports.plan import Plan
 
 
 def restore(scope: Scope, plan: Plan) -> None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dashboard.page import Page, Section
-from dashboard.pages.learners import everyone, one
-from dashboard.scope import Scope
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.learners import everyone, one
+from learnmap.dashboard.scope import Scope
 
 
 def render(scope: Scope) -> Any:

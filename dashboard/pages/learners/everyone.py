@@ -6,13 +6,13 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, Output, callback, html
 
-from dashboard.components.parts import aria, card, icon, lead
-from dashboard.components.table import MOST_ROWS
-from dashboard.components.whole_table import csv_download
-from dashboard.pages.learners.listing import learner_list
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.learner_tables import learner_table, matching
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.parts import aria, card, icon, lead
+from learnmap.dashboard.components.table import MOST_ROWS
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.pages.learners.listing import learner_list
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.learner_tables import learner_table, matching
+from learnmap.pipelines.logs.wording import counted
 
 LONGEST_QUERY = 100
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from dash import Input, callback, html
 
-from dashboard.components.table import grid_id, table
-from dashboard.pages.learners.who import learner_link
-from dashboard.scope import SCOPE, Scope, ScopeData, go_to
+from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.pages.learners.who import learner_link
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
 
 ONE_ROW = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}
 NAME = {"Learner": {"pinned": "left", "cellClass": "learner-name"}}

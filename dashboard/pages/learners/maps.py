@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from dashboard.components.map_panel import map_downloads, map_kind, map_widget
-from dashboard.components.parts import card, columns
-from dashboard.pages.learners.who import Learner, learner_in
-from dashboard.pages.map.class_map import CLASS_MAP, class_model, class_scene
-from dashboard.scope import Scope
-from pipelines.figures.difference_map import difference_scene
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.scene import Scene
-from pipelines.models.markov import MarkovModel
+from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import card, columns
+from learnmap.dashboard.pages.learners.who import Learner, learner_in
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_model, class_scene
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.difference_map import difference_scene
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.models.markov import MarkovModel
 
 OWN_MAP, DIFFERENCE_MAP = "learner", "learner-difference"
 

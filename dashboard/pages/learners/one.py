@@ -7,26 +7,26 @@ import pandas as pd
 import plotly.graph_objects as go
 from dash import html
 
-from dashboard.components.parts import card, lead, link_button, notice
-from dashboard.components.table import MOST_ROWS, table
-from dashboard.components.whole_table import csv_download
-from dashboard.components.zoomable import zoomable, zoomable_kind
-from dashboard.pages.learners.everyone import learners
-from dashboard.pages.learners.maps import map_cards
-from dashboard.pages.learners.tactics import tactics_card
-from dashboard.pages.learners.who import Learner, learner_in, learner_link
-from dashboard.pages.states.choices import StateChoices
-from dashboard.pages.states.controls import view_control
-from dashboard.pages.states.current import current_states
-from dashboard.pages.states.picture import ABOUT_COLOURS
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.figures.learner_tables import about_learner, event_table
-from pipelines.figures.raster import Window
-from pipelines.figures.sequence_plots import index_plot
-from pipelines.figures.timelines import timeline_plot
-from pipelines.figures.tracks import Rows, Track, action_track
-from pipelines.inference.busy_span import busy_span
+from learnmap.dashboard.components.parts import card, lead, link_button, notice
+from learnmap.dashboard.components.table import MOST_ROWS, table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
+from learnmap.dashboard.pages.learners.everyone import learners
+from learnmap.dashboard.pages.learners.maps import map_cards
+from learnmap.dashboard.pages.learners.tactics import tactics_card
+from learnmap.dashboard.pages.learners.who import Learner, learner_in, learner_link
+from learnmap.dashboard.pages.states.choices import StateChoices
+from learnmap.dashboard.pages.states.controls import view_control
+from learnmap.dashboard.pages.states.current import current_states
+from learnmap.dashboard.pages.states.picture import ABOUT_COLOURS
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.learner_tables import about_learner, event_table
+from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines import timeline_plot
+from learnmap.pipelines.figures.tracks import Rows, Track, action_track
+from learnmap.pipelines.inference.busy_span import busy_span
 
 TIMELINE = "learner-timeline"
 MOST_BADGES = 6

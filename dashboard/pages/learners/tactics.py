@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, columns, folded, link_button, row
-from dashboard.components.table import table
-from dashboard.pages.clusters.current import found_clusters
-from dashboard.pages.learners.who import Learner
-from pipelines.figures.cluster_charts import mix_plot, weekly_plot
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, columns, folded, link_button, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.clusters.current import found_clusters
+from learnmap.dashboard.pages.learners.who import Learner
+from learnmap.pipelines.figures.cluster_charts import mix_plot, weekly_plot
 
 
 def tactics_card(learner: Learner) -> Any:

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard import address
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard import address
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The Map page: what learners do next, for the whole class."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.map import (
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.map import (
     certainty,
     flowchart,
     following,

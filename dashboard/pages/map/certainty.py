@@ -4,20 +4,20 @@ from typing import Any
 
 from dash import Input, Output, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.map_panel import map_downloads, map_kind, map_widget
-from dashboard.components.parts import aria, card, folded, lead, notice
-from dashboard.components.table import table
-from dashboard.pages.map.choices import EvidenceChoices
-from dashboard.pages.map.class_map import INTERVAL_MAP, class_scene
-from dashboard.pages.map.picture import clicked_edge
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.evidence_figures import MOST_ACTIONS, interval_scene
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.figures.scene import Scene
-from pipelines.inference.intervals import MapIntervals, intervals
-from pipelines.inference.map_sentences import about_intervals
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import aria, card, folded, lead, notice
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.choices import EvidenceChoices
+from learnmap.dashboard.pages.map.class_map import INTERVAL_MAP, class_scene
+from learnmap.dashboard.pages.map.picture import clicked_edge
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, interval_scene
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.inference.intervals import MapIntervals, intervals
+from learnmap.pipelines.inference.map_sentences import about_intervals
 
 
 def class_intervals(scope: Scope) -> MapIntervals:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from dashboard.scope import Choices
+from learnmap.dashboard.scope import Choices
 
 
 class EvidenceChoices(Choices):

@@ -1,11 +1,11 @@
 """The class's Markov model and its scene, which other pages lay their own maps out by."""
 
-from dashboard.components.map_panel import map_kind
-from dashboard.scope import Scope
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.scene import Scene
-from pipelines.logs.recipe import Filters
-from pipelines.models.markov import MarkovModel
+from learnmap.dashboard.components.map_panel import map_kind
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.logs.recipe import Filters
+from learnmap.pipelines.models.markov import MarkovModel
 
 CLASS_MAP = "class"
 INTERVAL_MAP, COMMUNITY_MAP = "interval", "community"  # the same edges, drawn in other ways

@@ -4,14 +4,14 @@ from typing import Any
 
 from dash import html
 
-from dashboard.components.parts import card
-from dashboard.components.table import table
-from dashboard.pages.map.class_map import class_model
-from dashboard.scope import Scope
-from pipelines.figures.edge_evidence import edge_evidence
-from pipelines.inference.intervals import edge_interval
-from pipelines.logs.wording import counted
-from pipelines.models.markov import MarkovModel
+from learnmap.dashboard.components.parts import card
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.class_map import class_model
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.edge_evidence import edge_evidence
+from learnmap.pipelines.inference.intervals import edge_interval
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
 
 MOST_TRANSITIONS = 250
 TITLES = {

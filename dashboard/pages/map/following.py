@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, columns, lead
-from dashboard.components.table import table
-from dashboard.jobs import job_panel
-from dashboard.pages.map.intended import conformance_job, editor
-from dashboard.scope import Scope
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, columns, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.pages.map.intended import conformance_job, editor
+from learnmap.dashboard.scope import Scope
 
 if TYPE_CHECKING:
-    from pipelines.mining.conformance import Conformance
+    from learnmap.pipelines.mining.conformance import Conformance
 
 INVITATION = "List the actions in the order that you intended, to see who follows it and where others depart."
 
@@ -27,8 +27,8 @@ def render(scope: Scope) -> list[Any]:
 
 
 def _findings(result: "Conformance", *, dark: bool) -> list[Any]:
-    from pipelines.figures.conformance_chart import steps_chart
-    from pipelines.mining.conformance import departure_words
+    from learnmap.pipelines.figures.conformance_chart import steps_chart
+    from learnmap.pipelines.mining.conformance import departure_words
 
     units, found = f"{result.per.capitalize()}s", result.departures
     words = [

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, dcc, html
 
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, folded, hint, icon, row
-from dashboard.jobs import Job, Reporter, Saved, Settings, Task
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.figures.palette import NEUTRAL, action_colours
-from pipelines.logs.sequences import Sequences
-from pipelines.logs.wording import counted
-from pipelines.mining.bpmn_reading import MOST_BYTES, parse_bpmn
-from pipelines.reports.settings import MOST_STEPS, IntendedPath
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
+from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.mining.bpmn_reading import MOST_BYTES, parse_bpmn
+from learnmap.pipelines.reports.settings import MOST_STEPS, IntendedPath
 
 if TYPE_CHECKING:
-    from pipelines.mining.conformance import Conformance
+    from learnmap.pipelines.mining.conformance import Conformance
 
 SECONDS = 120
 ARRAYS = ("checked", "worst", "moves")
@@ -40,7 +40,7 @@ class IntendedChoices(Choices):
 
 
 def check(sessions: Sequences, intended: Intended, reporter: Reporter) -> Saved:
-    from pipelines.mining.conformance import conformance
+    from learnmap.pipelines.mining.conformance import conformance
 
     reporter.progress(0.3, "Comparing the sessions with the path")
     result = conformance(sessions, intended.chart or intended.path, allow=intended.allow, per=intended.per)
@@ -48,7 +48,7 @@ def check(sessions: Sequences, intended: Intended, reporter: Reporter) -> Saved:
 
 
 def rebuild(saved: Saved, sessions: Sequences) -> "Conformance":
-    from pipelines.mining.conformance import Conformance
+    from learnmap.pipelines.mining.conformance import Conformance
 
     return Conformance(
         sessions=sessions, per=saved.data["per"], tasks=tuple(saved.data["tasks"]), allow=None, **saved.arrays

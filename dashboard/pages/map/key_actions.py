@@ -5,21 +5,21 @@ from typing import Any
 import pandas as pd
 from dash import Input, Output, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.map_panel import map_downloads, map_kind, map_widget
-from dashboard.components.parts import aria, card, folded, hint, lead
-from dashboard.components.table import table
-from dashboard.pages.map.choices import EvidenceChoices
-from dashboard.pages.map.class_map import COMMUNITY_MAP, class_model, class_scene
-from dashboard.pages.map.picture import clicked_edge
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.evidence_figures import MOST_ACTIONS, community_scene
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.figures.scene import Scene
-from pipelines.inference.centralities import centralities
-from pipelines.inference.map_sentences import about_centrality, about_communities
-from pipelines.inference.structure import Communities, communities
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import aria, card, folded, hint, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.choices import EvidenceChoices
+from learnmap.dashboard.pages.map.class_map import COMMUNITY_MAP, class_model, class_scene
+from learnmap.dashboard.pages.map.picture import clicked_edge
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, community_scene
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.inference.centralities import centralities
+from learnmap.pipelines.inference.map_sentences import about_centrality, about_communities
+from learnmap.pipelines.inference.structure import Communities, communities
 
 MEASURES = {
     "in_strength": ("in-strength", "how strongly other actions lead to it"),

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, lead, notice
-from dashboard.components.table import table
-from dashboard.pages.map.class_map import class_model
-from dashboard.scope import Scope
-from pipelines.figures.evidence_figures import MOST_ACTIONS, long_run_bars
-from pipelines.inference.map_sentences import about_long_run
-from pipelines.inference.structure import long_run
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, lead, notice
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.class_map import class_model
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, long_run_bars
+from learnmap.pipelines.inference.map_sentences import about_long_run
+from learnmap.pipelines.inference.structure import long_run
 
 
 def render(scope: Scope) -> list[Any]:

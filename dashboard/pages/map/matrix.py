@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 from dash import Input, Output, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, lead, wide
-from dashboard.components.table import table
-from dashboard.pages.map.class_map import class_model
-from dashboard.pages.map.edge_details import edge_details
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.heat_map import transition_heat_map
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, lead, wide
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.class_map import class_model
+from learnmap.dashboard.pages.map.edge_details import edge_details
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.heat_map import transition_heat_map
 
 START = "(start of a session)"
 

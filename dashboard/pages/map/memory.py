@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, lead
-from dashboard.components.table import table
-from dashboard.scope import Scope
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.inference.order import order_test
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.inference.order import order_test
 
 STEPS = ("The last action (this map)", "Also the one before it", "Also a third")
 TITLES = {

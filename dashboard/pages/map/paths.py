@@ -6,16 +6,16 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, Output, callback, html
 
-from dashboard.components.controls import options
-from dashboard.components.parts import aria, card, folded, hint, lead, notice
-from dashboard.components.path_list import path_list
-from dashboard.components.table import table
-from dashboard.pages.map.choices import EvidenceChoices
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.forest_plot import row_labels
-from pipelines.figures.palette import action_colours
-from pipelines.inference.paths import LONGEST, frequent_paths
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.controls import options
+from learnmap.dashboard.components.parts import aria, card, folded, hint, lead, notice
+from learnmap.dashboard.components.path_list import path_list
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.choices import EvidenceChoices
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.forest_plot import row_labels
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.inference.paths import LONGEST, frequent_paths
+from learnmap.pipelines.logs.wording import counted
 
 LISTED, KEPT = 12, 50
 

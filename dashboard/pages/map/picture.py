@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from dash import Output, callback, html
 
-from dashboard.components.map_panel import SELECTION, map_downloads, map_widget
-from dashboard.components.parts import card, hint, lead
-from dashboard.pages.map.class_map import CLASS_MAP, COMMUNITY_MAP, INTERVAL_MAP
-from dashboard.pages.map.edge_details import edge_details
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
+from learnmap.dashboard.components.parts import card, hint, lead
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, COMMUNITY_MAP, INTERVAL_MAP
+from learnmap.dashboard.pages.map.edge_details import edge_details
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.logs.wording import counted
 
 INVITATION = "Click an arrow to see who takes that step, or an action to see only its ways in and out."
 

@@ -7,14 +7,14 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 
-from dashboard.components.controls import download_menu
-from dashboard.components.parts import card, folded, lead
-from dashboard.components.path_list import path_list
-from dashboard.components.table import MOST_ROWS, table
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.figures.palette import action_colours
-from pipelines.logs.wording import counted
-from pipelines.mining.variants import about_variants, variants
+from learnmap.dashboard.components.controls import download_menu
+from learnmap.dashboard.components.parts import card, folded, lead
+from learnmap.dashboard.components.path_list import path_list
+from learnmap.dashboard.components.table import MOST_ROWS, table
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.mining.variants import about_variants, variants
 
 LISTED = 15
 XES = {"pseudonyms": "With pseudonyms", "names": "With the learners' names"}
@@ -74,7 +74,7 @@ def collapse_repeats(checked: bool, data: ScopeData) -> None:
     prevent_initial_call=True,
 )
 def save_xes(clicks: list[int | None], data: ScopeData) -> Any:
-    from pipelines.reports.xes import xes_pieces
+    from learnmap.pipelines.reports.xes import xes_pieces
 
     if not any(clicks):
         return no_update

@@ -6,17 +6,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, callback, html
 
-from dashboard.components.map_panel import SELECTION, map_downloads, map_kind, map_widget
-from dashboard.components.parts import card, hint, lead
-from dashboard.pages.map.choices import EvidenceChoices
-from dashboard.pages.map.class_map import class_scene
-from dashboard.pages.map.edge_details import model_edge_details
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.markov_map import markov_scene
-from pipelines.figures.scene import Scene
-from pipelines.inference.busy_span import busy_span
-from pipelines.inference.map_sentences import about_week
-from pipelines.inference.periods import Week, weekly
+from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import card, hint, lead
+from learnmap.dashboard.pages.map.choices import EvidenceChoices
+from learnmap.dashboard.pages.map.class_map import class_scene
+from learnmap.dashboard.pages.map.edge_details import model_edge_details
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.map_sentences import about_week
+from learnmap.pipelines.inference.periods import Week, weekly
 
 WEEK_MAP = "week"
 MOST_LABELS = 14

@@ -1,7 +1,7 @@
 """The Overview: the class map, activity over time, and a few sentences that lead to their evidence."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.overview import fallen_off, summary
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.overview import fallen_off, summary
 
 PAGE = Page(
     "overview",

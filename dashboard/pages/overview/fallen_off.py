@@ -6,16 +6,16 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, hint, lead, link_button, row
-from dashboard.components.table import table
-from dashboard.pages.learners.listing import learner_list
-from dashboard.pages.learners.who import learner_link
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.figures.activity_plot import fading_plot
-from pipelines.inference.fading import Fading, fading
-from pipelines.inference.findings import (
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, hint, lead, link_button, row
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.learners.listing import learner_list
+from learnmap.dashboard.pages.learners.who import learner_link
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.activity_plot import fading_plot
+from learnmap.pipelines.inference.fading import Fading, fading
+from learnmap.pipelines.inference.findings import (
     MOST_NAMED,
     about_fading,
     about_never_seen,

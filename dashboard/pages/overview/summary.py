@@ -6,29 +6,29 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Input, Output, callback, dcc, html
 
-from dashboard.components.chart import chart
-from dashboard.components.map_panel import SELECTION, map_downloads, map_widget
-from dashboard.components.parts import card, file_button, hint
-from dashboard.jobs import job_panel
-from dashboard.pages.clusters.current import Mixture, clusters_job, found_clusters
-from dashboard.pages.compare.choices import attributes, current_choices
-from dashboard.pages.compare.current import required_comparison
-from dashboard.pages.data.robot import mapping_of
-from dashboard.pages.map.class_map import CLASS_MAP, class_model
-from dashboard.pages.map.edge_details import edge_details
-from dashboard.pages.overview.fallen_off import about_absent, class_fading
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.errors import LearnmapError
-from pipelines.figures.activity_plot import activity_plot
-from pipelines.inference.defaults import grade_attribute
-from pipelines.inference.findings import (
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
+from learnmap.dashboard.components.parts import card, file_button, hint
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.pages.clusters.current import Mixture, clusters_job, found_clusters
+from learnmap.dashboard.pages.compare.choices import attributes, current_choices
+from learnmap.dashboard.pages.compare.current import required_comparison
+from learnmap.dashboard.pages.data.robot import mapping_of
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_model
+from learnmap.dashboard.pages.map.edge_details import edge_details
+from learnmap.dashboard.pages.overview.fallen_off import about_absent, class_fading
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.activity_plot import activity_plot
+from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.inference.findings import (
     about_clusters,
     about_fading,
     about_grades,
     about_rare_visitors,
     about_sessions,
 )
-from pipelines.logs.wording import counted
+from learnmap.pipelines.logs.wording import counted
 
 MOST_EVENTS_UNASKED = 500_000
 LONG_SESSION = 100  # events

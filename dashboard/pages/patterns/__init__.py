@@ -1,8 +1,8 @@
 """The Patterns page: learning processes found in the trace, to be named and mapped."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.patterns import grades, naming, theory, training, windows
-from dashboard.pages.patterns.starting import once_found
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.patterns import grades, naming, theory, training, windows
+from learnmap.dashboard.pages.patterns.starting import once_found
 
 PAGE = Page(
     "patterns",

@@ -7,16 +7,16 @@ from typing import Any
 from dash import ALL
 from pydantic import Field
 
-from dashboard.jobs import Job, Reporter, Saved, Shortcut, Task
-from dashboard.jobs import Settings as JobSettings
-from dashboard.scope import Choices, Scope
-from pipelines.errors import LearnmapError
-from pipelines.figures.pattern_plots import loss_curve
-from pipelines.logs.sequences import Sequences
-from pipelines.patterns.discovery import PatternProgress, cluster_again, find_patterns
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.settings import Settings
-from pipelines.patterns.storing import from_parts, to_parts
+from learnmap.dashboard.jobs import Job, Reporter, Saved, Shortcut, Task
+from learnmap.dashboard.jobs import Settings as JobSettings
+from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.pattern_plots import loss_curve
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.patterns.discovery import PatternProgress, cluster_again, find_patterns
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.settings import Settings
+from learnmap.pipelines.patterns.storing import from_parts, to_parts
 
 TIME_LIMIT = 30 * 60
 NAMES = {"type": "pattern-name", "cluster": ALL}

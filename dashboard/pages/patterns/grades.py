@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 from dash import Input, callback, html
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, file_button, folded, hint, lead, notice
-from dashboard.components.table import table
-from dashboard.pages.patterns.found import PatternChoices, fingerprint
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.figures.forest_plot import forest_plot
-from pipelines.inference.defaults import grade_attribute, usable_attributes
-from pipelines.inference.sentences import without_p
-from pipelines.inference.splits import MOST_GROUPS, is_cut_by_default
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.sentences import about_shares
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, file_button, folded, hint, lead, notice
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.patterns.found import PatternChoices, fingerprint
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.figures.forest_plot import forest_plot
+from learnmap.pipelines.inference.defaults import grade_attribute, usable_attributes
+from learnmap.pipelines.inference.sentences import without_p
+from learnmap.pipelines.inference.splits import MOST_GROUPS, is_cut_by_default
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.sentences import about_shares
 
 
 def attributes(scope: Scope) -> list[str]:

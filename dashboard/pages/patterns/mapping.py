@@ -5,14 +5,14 @@ import base64
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, get_relative_path
 
-from dashboard import address
-from dashboard.components.parts import icon
-from dashboard.pages.patterns.found import NAMES, names_in, patterns_of
-from dashboard.projects import Project, Upload, store
-from dashboard.scope import SCOPE, Scope, ScopeData, go_to
-from pipelines.errors import LearnmapError
-from pipelines.patterns.model import MOST_BYTES, model_from_json
-from pipelines.patterns.stretches import Stretches
+from learnmap.dashboard import address
+from learnmap.dashboard.components.parts import icon
+from learnmap.dashboard.pages.patterns.found import NAMES, names_in, patterns_of
+from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.patterns.model import MOST_BYTES, model_from_json
+from learnmap.pipelines.patterns.stretches import Stretches
 
 # Events times dimensions squared: a few seconds' labelling, which is all that a click may wait for.
 MOST_WORK = 3e10

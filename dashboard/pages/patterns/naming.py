@@ -6,9 +6,9 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from dashboard.components.controls import download_menu
-from dashboard.components.parts import aria, card, columns, hint, lead
-from dashboard.pages.patterns.found import (
+from learnmap.dashboard.components.controls import download_menu
+from learnmap.dashboard.components.parts import aria, card, columns, hint, lead
+from learnmap.dashboard.pages.patterns.found import (
     NAMES,
     PatternChoices,
     fingerprint,
@@ -16,14 +16,14 @@ from dashboard.pages.patterns.found import (
     names_in,
     patterns_of,
 )
-from dashboard.pages.patterns.mapping import map_button
-from dashboard.pages.patterns.strips import strip
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.figures.pattern_plots import pattern_colours
-from pipelines.logs.wording import counted
-from pipelines.patterns.describing import LONGEST_NAME
-from pipelines.patterns.results import Patterns
-from pipelines.reports.tables import csv_bytes
+from learnmap.dashboard.pages.patterns.mapping import map_button
+from learnmap.dashboard.pages.patterns.strips import strip
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.figures.pattern_plots import pattern_colours
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.patterns.describing import LONGEST_NAME
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.reports.tables import csv_bytes
 
 
 def render(scope: Scope, patterns: Patterns) -> list[Any]:

@@ -6,16 +6,16 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import card, folded, hint, notice, row
-from dashboard.jobs import job_panel
-from dashboard.pages.patterns.found import PatternChoices, job_of, patterns_of
-from dashboard.pages.patterns.mapping import saved_patterns_button
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
-from pipelines.patterns.discovery import check_trainable
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.settings import INSTALL, LIMITS, Settings, extra_installed
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import card, folded, hint, notice, row
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.pages.patterns.found import PatternChoices, job_of, patterns_of
+from learnmap.dashboard.pages.patterns.mapping import saved_patterns_button
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.patterns.discovery import check_trainable
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.settings import INSTALL, LIMITS, Settings, extra_installed
 
 TITLE = "Find the patterns in this log"
 ABOUT = (

@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import html
 
-from pipelines.figures.markov_map import duration_text
-from pipelines.figures.palette import action_colours
-from pipelines.patterns.results import Patterns
+from learnmap.pipelines.figures.markov_map import duration_text
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.patterns.results import Patterns
 
 
 def lasting(patterns: Patterns, seconds: float) -> str:

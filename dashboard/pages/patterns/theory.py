@@ -4,17 +4,17 @@ from typing import Any
 
 from dash import html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, hint, lead, notice, wide
-from dashboard.components.rule_editor import RuleEditor
-from dashboard.components.table import table
-from dashboard.pages.patterns.found import fingerprint, patterns_of
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.figures.pattern_plots import agreement_heat_map
-from pipelines.logs.names import quoted
-from pipelines.patterns.results import Patterns
-from pipelines.patterns.theory import LIBRARY, line_up
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, hint, lead, notice, wide
+from learnmap.dashboard.components.rule_editor import RuleEditor
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.patterns.found import fingerprint, patterns_of
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.pattern_plots import agreement_heat_map
+from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.patterns.results import Patterns
+from learnmap.pipelines.patterns.theory import LIBRARY, line_up
 
 EDITOR = RuleEditor(LIBRARY, sessions=lambda scope: patterns_of(scope).trace.sequences)
 OWN = (

@@ -4,14 +4,14 @@ from typing import Any
 
 from dash import html
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, columns, folded, lead
-from dashboard.components.table import table
-from dashboard.pages.patterns.starting import settings_card
-from dashboard.scope import Scope
-from pipelines.figures.pattern_plots import candidates_plot, loss_curve
-from pipelines.patterns.clustering import STABLE, proposed
-from pipelines.patterns.results import Patterns
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, columns, folded, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.patterns.starting import settings_card
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.pattern_plots import candidates_plot, loss_curve
+from learnmap.pipelines.patterns.clustering import STABLE, proposed
+from learnmap.pipelines.patterns.results import Patterns
 
 PROPOSAL = f"A number is proposed only if its stability across seeds is {STABLE}, or the best."
 

@@ -6,18 +6,18 @@ import pandas as pd
 import plotly.graph_objects as go
 from dash import Input, Output, Patch, State, callback, ctx, dcc, html, no_update
 
-from dashboard.components.chart import chart
-from dashboard.components.controls import dropdown
-from dashboard.components.parts import aria, card, hint, lead
-from dashboard.pages.patterns.found import PatternChoices, patterns_of
-from dashboard.pages.patterns.grades import attributes
-from dashboard.pages.patterns.mapping import map_button
-from dashboard.pages.patterns.strips import lasting, strip
-from dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from pipelines.figures import pattern_plots as plots
-from pipelines.inference.comparison import groups
-from pipelines.logs.wording import counted
-from pipelines.patterns.results import Patterns
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import dropdown
+from learnmap.dashboard.components.parts import aria, card, hint, lead
+from learnmap.dashboard.pages.patterns.found import PatternChoices, patterns_of
+from learnmap.dashboard.pages.patterns.grades import attributes
+from learnmap.dashboard.pages.patterns.mapping import map_button
+from learnmap.dashboard.pages.patterns.strips import lasting, strip
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.figures import pattern_plots as plots
+from learnmap.pipelines.inference.comparison import groups
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.patterns.results import Patterns
 
 POINT = "Point at or tap a dot to see its actions and how long each took."
 CLICK = (

@@ -7,14 +7,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, callback, ctx, dcc, get_relative_path, html
 from flask import request
 
-from dashboard import address
-from dashboard.components.parts import aria, card, file_button, hint, lead, link_button, notice, row
-from dashboard.jobs.supervisor import supervisor
-from dashboard.library import library
-from dashboard.pages.projects.menu import home_of, moment
-from dashboard.projects import DEMO, DEMOS, Listed, store
-from dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
-from pipelines.logs.limits import MEGABYTE
+from learnmap.dashboard import address
+from learnmap.dashboard.components.parts import aria, card, file_button, hint, lead, link_button, notice, row
+from learnmap.dashboard.jobs.supervisor import supervisor
+from learnmap.dashboard.library import library
+from learnmap.dashboard.pages.projects.menu import home_of, moment
+from learnmap.dashboard.projects import DEMO, DEMOS, Listed, store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
+from learnmap.pipelines.logs.limits import MEGABYTE
 
 EVERYTHING = "*"
 SHARING = (

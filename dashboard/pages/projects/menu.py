@@ -6,9 +6,9 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import get_relative_path, html
 
-from dashboard import address
-from dashboard.components.parts import icon
-from dashboard.projects import DEMOS, Project, store
+from learnmap.dashboard import address
+from learnmap.dashboard.components.parts import icon
+from learnmap.dashboard.projects import DEMOS, Project, store
 
 SLUG = "projects"
 MOST_LISTED = 10

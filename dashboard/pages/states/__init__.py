@@ -1,8 +1,8 @@
 """The States page: the hidden states behind the actions, and every learner's way through them."""
 
-from dashboard.page import Page, Section
-from dashboard.pages.states import contents, number, picture, sessions, time_spent
-from dashboard.pages.states.search import once_fitted
+from learnmap.dashboard.page import Page, Section
+from learnmap.dashboard.pages.states import contents, number, picture, sessions, time_spent
+from learnmap.dashboard.pages.states.search import once_fitted
 
 PAGE = Page(
     "states",

@@ -5,11 +5,11 @@ from typing import Any, Literal
 from dash import callback
 from pydantic import Field, ValidationError
 
-from dashboard.components.controls import Settables
-from dashboard.jobs import Settings
-from dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from pipelines.errors import LearnmapError
-from pipelines.reports.settings import HiddenSearch, StatesShown
+from learnmap.dashboard.components.controls import Settables
+from learnmap.dashboard.jobs import Settings
+from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.reports.settings import HiddenSearch, StatesShown
 
 
 class StateSearch(HiddenSearch, Settings):

@@ -4,17 +4,17 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, lead, wide
-from dashboard.components.table import table
-from dashboard.pages.map.matrix import START
-from dashboard.pages.states.controls import number_control
-from dashboard.pages.states.current import CurrentStates
-from dashboard.scope import Scope
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, lead, wide
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.map.matrix import START
+from learnmap.dashboard.pages.states.controls import number_control
+from learnmap.dashboard.pages.states.current import CurrentStates
+from learnmap.dashboard.scope import Scope
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from pipelines.figures.state_charts import emission_heat_map
+    from learnmap.pipelines.figures.state_charts import emission_heat_map
 
     model, names = current.fit.model, list(current.names)
     cards = []

@@ -2,13 +2,13 @@
 
 import dash_mantine_components as dmc
 
-from dashboard.components.controls import dropdown, options
-from dashboard.components.parts import aria
-from dashboard.pages.states.choices import choice
-from dashboard.pages.states.current import CurrentStates
-from dashboard.scope import Scope
-from pipelines.figures.row_order import SIMILARITY, sort_options
-from pipelines.inference.states import propose_states
+from learnmap.dashboard.components.controls import dropdown, options
+from learnmap.dashboard.components.parts import aria
+from learnmap.dashboard.pages.states.choices import choice
+from learnmap.dashboard.pages.states.current import CurrentStates
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.row_order import SIMILARITY, sort_options
+from learnmap.pipelines.inference.states import propose_states
 
 VIEWS = {"clock": "By clock", "step": "By step", "session": "By session"}
 

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dashboard.jobs import Job, Reporter, Saved, Task
-from dashboard.jobs.fits import fingerprint, rebuild_fit, run_fit
-from dashboard.pages.states.choices import StateChoices, StateSearch
-from dashboard.scope import Scope
-from pipelines.errors import LearnmapError
-from pipelines.inference.states import propose_states
-from pipelines.logs.sequences import Sequences
+from learnmap.dashboard.jobs import Job, Reporter, Saved, Task
+from learnmap.dashboard.jobs.fits import fingerprint, rebuild_fit, run_fit
+from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from pipelines.figures.decoded import Decoded
-    from pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.figures.decoded import Decoded
+    from learnmap.pipelines.models.results import Fit, Selection
 
 
 def find_states(sessions: Sequences, search: StateSearch, reporter: Reporter) -> Saved:
-    from pipelines.models.distances import similarity_scores
+    from learnmap.pipelines.models.distances import similarity_scores
 
     saved = run_fit(sessions, reporter, **search.fit_options(sessions))
     # Compiles the sort here, so that the page's first drawing does not wait for it.
@@ -44,7 +44,7 @@ class CurrentStates:
     @cached_property
     def decoded(self) -> "Decoded":
         """Under the user's names for the states."""
-        from pipelines.figures.decoded import decode
+        from learnmap.pipelines.figures.decoded import decode
 
         decoded = self.scope.cached(("decoded", self.fingerprint), lambda: decode(self.fit))
         names = self.scope.chosen(StateChoices).names.get(self.fingerprint)

@@ -3,11 +3,11 @@
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 
-from dashboard.components.parts import aria, card, row
-from dashboard.pages.states.choices import StateChoices, change
-from dashboard.pages.states.current import CurrentStates, required_states
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.errors import LearnmapError
+from learnmap.dashboard.components.parts import aria, card, row
+from learnmap.dashboard.pages.states.choices import StateChoices, change
+from learnmap.dashboard.pages.states.current import CurrentStates, required_states
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.errors import LearnmapError
 
 LONGEST_NAME = 60
 NAME = {"type": "state-name", "model": ALL, "state": ALL}
@@ -42,7 +42,7 @@ def name_editor(current: CurrentStates) -> html.Section:
     prevent_initial_call=True,
 )
 def rename(clicks: int | None, submits: list[int | None], typed: list[str], data: ScopeData) -> None:
-    from pipelines.figures.state_labels import checked_names, state_names
+    from learnmap.pipelines.figures.state_labels import checked_names, state_names
 
     if not clicks and not any(submits):
         return

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, folded, hint, lead
-from dashboard.components.table import table
-from dashboard.pages.states.controls import number_control
-from dashboard.pages.states.current import CurrentStates, states_job
-from dashboard.scope import Scope
-from pipelines.inference.states import propose_states
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, folded, hint, lead
+from learnmap.dashboard.components.table import table
+from learnmap.dashboard.pages.states.controls import number_control
+from learnmap.dashboard.pages.states.current import CurrentStates, states_job
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.inference.states import propose_states
 
 TITLES = {
     "states": "States",
@@ -25,7 +25,7 @@ WIDE = {title: {"minWidth": 130} for title in ("BIC", "AIC")}
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from pipelines.figures.state_charts import about_number, states_plot
+    from learnmap.pipelines.figures.state_charts import about_number, states_plot
 
     selection = current.selection
     candidates = scope.cached(("state candidates", states_job(scope).key), lambda: selection.table)

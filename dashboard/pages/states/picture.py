@@ -8,20 +8,20 @@ import dash_mantine_components as dmc
 import plotly.graph_objects as go
 from dash import ClientsideFunction, Input, Output, callback, clientside_callback, dcc, html, no_update
 
-from dashboard.components.map_panel import map_downloads, map_kind, map_widget
-from dashboard.components.parts import card, hint, lead, row
-from dashboard.components.whole_table import csv_download
-from dashboard.components.zoomable import zoom_id, zoomable, zoomable_kind
-from dashboard.pages.states.choices import StateChoices, choice
-from dashboard.pages.states.controls import number_control, select, sorts, usable_sort, view_control
-from dashboard.pages.states.current import CurrentStates, required_states
-from dashboard.pages.states.names import name_editor
-from dashboard.scope import SCOPE, Scope, ScopeData
-from pipelines.figures.raster import Window, label_of
-from pipelines.figures.row_order import sorted_rows
-from pipelines.figures.scene import Scene
-from pipelines.figures.timelines import timeline_plot
-from pipelines.inference.busy_span import busy_span
+from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.parts import card, hint, lead, row
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.components.zoomable import zoom_id, zoomable, zoomable_kind
+from learnmap.dashboard.pages.states.choices import StateChoices, choice
+from learnmap.dashboard.pages.states.controls import number_control, select, sorts, usable_sort, view_control
+from learnmap.dashboard.pages.states.current import CurrentStates, required_states
+from learnmap.dashboard.pages.states.names import name_editor
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.figures.raster import Window, label_of
+from learnmap.pipelines.figures.row_order import sorted_rows
+from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.timelines import timeline_plot
+from learnmap.pipelines.inference.busy_span import busy_span
 
 GRAPH, TIMELINES = "states", "state-timelines"
 PANELS_HEIGHT = 600
@@ -33,7 +33,7 @@ events_button = csv_download("hidden-states", lambda scope: required_states(scop
 
 @map_kind(GRAPH)
 def graph_scene(scope: Scope, part: str = "") -> Scene:
-    from pipelines.figures.state_graph import state_scene
+    from learnmap.pipelines.figures.state_graph import state_scene
 
     current, below = required_states(scope), scope.chosen(StateChoices).combine_below
     return scope.cached(
@@ -69,7 +69,7 @@ def part_of(current: CurrentStates) -> str:
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from pipelines.figures.state_charts import about_time
+    from learnmap.pipelines.figures.state_charts import about_time
 
     choices, part = scope.chosen(StateChoices), part_of(current)
     sentence = f"{about_time(current.decoded)} Click a state in either picture to follow it in both."

@@ -4,17 +4,17 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, lead
-from dashboard.components.zoomable import zoomable, zoomable_kind
-from dashboard.pages.states.choices import StateChoices
-from dashboard.pages.states.controls import select, sorts, usable_sort
-from dashboard.scope import Scope
-from pipelines.figures.raster import Window
-from pipelines.figures.row_order import sorted_rows
-from pipelines.figures.sequence_plots import distribution_plot, index_plot
-from pipelines.figures.tracks import Track, action_track
-from pipelines.logs.wording import counted
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, lead
+from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
+from learnmap.dashboard.pages.states.choices import StateChoices
+from learnmap.dashboard.pages.states.controls import select, sorts, usable_sort
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.row_order import sorted_rows
+from learnmap.pipelines.figures.sequence_plots import distribution_plot, index_plot
+from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.logs.wording import counted
 
 INDEX_PLOT, HEIGHT = "index-plot", 480
 

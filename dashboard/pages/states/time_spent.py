@@ -4,16 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.components.chart import chart
-from dashboard.components.parts import card, columns, folded, lead
-from dashboard.components.table import MOST_ROWS, table
-from dashboard.components.whole_table import csv_download
-from dashboard.pages.states.choices import StateChoices
-from dashboard.pages.states.controls import number_control, select
-from dashboard.pages.states.current import CurrentStates, required_states
-from dashboard.scope import Scope
-from pipelines.figures.row_order import grouping_attributes
-from pipelines.figures.sequence_plots import distribution_plot
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.parts import card, columns, folded, lead
+from learnmap.dashboard.components.table import MOST_ROWS, table
+from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.pages.states.choices import StateChoices
+from learnmap.dashboard.pages.states.controls import number_control, select
+from learnmap.dashboard.pages.states.current import CurrentStates, required_states
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.figures.row_order import grouping_attributes
+from learnmap.pipelines.figures.sequence_plots import distribution_plot
 
 all_rows_button = csv_download(
     "time-by-learner", lambda scope: _flat(required_states(scope).decoded.time_by_learner)
@@ -21,7 +21,7 @@ all_rows_button = csv_download(
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from pipelines.figures.state_charts import time_by_group_plot, time_by_period_plot
+    from learnmap.pipelines.figures.state_charts import time_by_group_plot, time_by_period_plot
 
     decoded, chosen, dark = current.decoded, scope.chosen(StateChoices).group_by, scope.dark
     attributes = grouping_attributes(scope.sessions)

@@ -7,11 +7,11 @@ from random import Random
 
 import pandas as pd
 
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import table_from_frame
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import table_from_frame
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Recipe
 
 LEARNERS = 14
 MEETINGS = [datetime(2025, 7, day, 10) for day in (7, 9, 14, 16)]

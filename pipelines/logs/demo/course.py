@@ -11,13 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipelines.logs.demo import tactics
-from pipelines.logs.demo.tactics import CLICKS, END, START, Tactic
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import table_from_frame
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.demo import tactics
+from learnmap.pipelines.logs.demo.tactics import CLICKS, END, START, Tactic
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import table_from_frame
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Recipe
 
 LEARNERS = 120
 WEEKS = 10

@@ -11,11 +11,11 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from pipelines.logs.event_log import EventLog
-from pipelines.logs.files.containers import Tables
-from pipelines.logs.files.table import table_from_frame
-from pipelines.logs.reading import interpret
-from pipelines.logs.recipe import Coding, Recipe, Rule
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
+from learnmap.pipelines.logs.files.table import table_from_frame
+from learnmap.pipelines.logs.reading import interpret
+from learnmap.pipelines.logs.recipe import Coding, Recipe, Rule
 
 LEARNERS = 80
 TASK_SECONDS = 60 * 60

@@ -14,15 +14,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from pipelines.disk import opening
-from pipelines.errors import LearnmapError
-from pipelines.logs import limits
-from pipelines.logs.files.delimited import read_delimited
-from pipelines.logs.files.json_records import read_json, starts_like_json
-from pipelines.logs.files.spreadsheet import read_spreadsheet
-from pipelines.logs.files.table import Table, table_from_frame
-from pipelines.logs.files.xes import read_xes
-from pipelines.logs.values import natural_order
+from learnmap.pipelines.disk import opening
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs import limits
+from learnmap.pipelines.logs.files.delimited import read_delimited
+from learnmap.pipelines.logs.files.json_records import read_json, starts_like_json
+from learnmap.pipelines.logs.files.spreadsheet import read_spreadsheet
+from learnmap.pipelines.logs.files.table import Table, table_from_frame
+from learnmap.pipelines.logs.files.xes import read_xes
+from learnmap.pipelines.logs.values import natural_order
 
 ACCEPTED = "CSV, TSV, XLSX, ODS, JSON, Parquet or XES, plain or in a zip or gzip"
 SPREADSHEET_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.header import ROWS_EXAMINED, find_header
-from pipelines.logs.files.table import Table, make_table, trimmed
-from pipelines.logs.limits import MEGABYTE, check_shape
-from pipelines.logs.values import recode, without_unused
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.header import ROWS_EXAMINED, find_header
+from learnmap.pipelines.logs.files.table import Table, make_table, trimmed
+from learnmap.pipelines.logs.limits import MEGABYTE, check_shape
+from learnmap.pipelines.logs.values import recode, without_unused
 
 SEPARATORS = ",;\t|"
 SNIFFED_CHARACTERS = 12_000

@@ -9,9 +9,9 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.table import Table, cell_text, make_table, text_column
-from pipelines.logs.limits import MAX_JSON_DEPTH
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.table import Table, cell_text, make_table, text_column
+from learnmap.pipelines.logs.limits import MAX_JSON_DEPTH
 
 UNREADABLE = "Unreadable line"
 COMMENT_MARKS = ("#", "//")

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from pipelines.errors import LearnmapError
+from learnmap.pipelines.errors import LearnmapError
 
 
 def load_pm4py(purpose: str, part: str = "") -> Any:

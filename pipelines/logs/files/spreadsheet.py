@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.header import ROWS_EXAMINED, find_header
-from pipelines.logs.files.table import Table, cell_text, make_table, trimmed
-from pipelines.logs.limits import check_shape
-from pipelines.logs.values import recode
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.header import ROWS_EXAMINED, find_header
+from learnmap.pipelines.logs.files.table import Table, cell_text, make_table, trimmed
+from learnmap.pipelines.logs.limits import check_shape
+from learnmap.pipelines.logs.values import recode
 
 
 def read_spreadsheet(name: str, path: Path, *, is_ods: bool = False) -> list[Table]:

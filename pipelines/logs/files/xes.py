@@ -5,9 +5,9 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.files.pm4py_extra import load_pm4py
-from pipelines.logs.files.table import Table, table_from_frame
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.files.pm4py_extra import load_pm4py
+from learnmap.pipelines.logs.files.table import Table, table_from_frame
 
 
 def read_xes(name: str, path: Path, encoding: str) -> list[Table]:

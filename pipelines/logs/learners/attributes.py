@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 
-from pipelines.logs.columns import LEARNER_NAMES
-from pipelines.logs.labels import unify
-from pipelines.logs.names import first_column, quoted, squash
-from pipelines.logs.sources.moodle.strings import languages
-from pipelines.logs.times.column import to_numbers
-from pipelines.logs.values import natural_order
+from learnmap.pipelines.logs.columns import LEARNER_NAMES
+from learnmap.pipelines.logs.labels import unify
+from learnmap.pipelines.logs.names import first_column, quoted, squash
+from learnmap.pipelines.logs.sources.moodle.strings import languages
+from learnmap.pipelines.logs.times.column import to_numbers
+from learnmap.pipelines.logs.values import natural_order
 
 IDENTIFIER = "|".join(
     [

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.logs.columns import Columns
-from pipelines.logs.learners.attributes import identifiers, typed_attributes
-from pipelines.logs.names import first_column
-from pipelines.logs.sources.source import FILE, Source
-from pipelines.logs.values import distinct
+from learnmap.pipelines.logs.columns import Columns
+from learnmap.pipelines.logs.learners.attributes import identifiers, typed_attributes
+from learnmap.pipelines.logs.names import first_column
+from learnmap.pipelines.logs.sources.source import FILE, Source
+from learnmap.pipelines.logs.values import distinct
 
 ROWS_TRIED_FIRST = 5_000
 

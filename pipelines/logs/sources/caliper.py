@@ -4,9 +4,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import NOT_AN_EVENT, SYSTEM, Source, cells, has, last_word, with_columns
-from pipelines.logs.values import joined, matches, recode, where
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import (
+    NOT_AN_EVENT,
+    SYSTEM,
+    Source,
+    cells,
+    has,
+    last_word,
+    with_columns,
+)
+from learnmap.pipelines.logs.values import joined, matches, recode, where
 
 ACTOR = ("actor.id", "actor")
 SOFTWARE = "SoftwareApplication$"

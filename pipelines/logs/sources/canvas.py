@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, IMPERSONATED, Source, cells, has, with_columns
-from pipelines.logs.values import classify, combine, joined, recode
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, IMPERSONATED, Source, cells, has, with_columns
+from learnmap.pipelines.logs.values import classify, combine, joined, recode
 
 CONTROLLER = ("controller", "web_application_controller", "value.web_application_controller")
 ACTION = ("action", "web_application_action", "value.web_application_action")

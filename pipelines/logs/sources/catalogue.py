@@ -1,6 +1,6 @@
 """All the kinds of log that are known."""
 
-from pipelines.logs.sources import (
+from learnmap.pipelines.logs.sources import (
     caliper,
     canvas,
     datashop,
@@ -13,7 +13,7 @@ from pipelines.logs.sources import (
     xapi,
     xes,
 )
-from pipelines.logs.sources.moodle import logstore, report
+from learnmap.pipelines.logs.sources.moodle import logstore, report
 
 # In the order in which they are tried: the plain tables, which accept most, come last.
 SOURCES = {

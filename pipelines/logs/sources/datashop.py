@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, Source, cells, has, with_columns
-from pipelines.logs.values import coalesce, recode
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source, cells, has, with_columns
+from learnmap.pipelines.logs.values import coalesce, recode
 
 
 def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import ANONYMOUS, Source, cells, has, with_columns
-from pipelines.logs.values import classify, coalesce, matches, recode
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import ANONYMOUS, Source, cells, has, with_columns
+from learnmap.pipelines.logs.values import classify, coalesce, matches, recode
 
 # The server logs every request with its URL as the event type; each URL would be its own action.
 PAGES = {

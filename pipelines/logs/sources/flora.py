@@ -1,6 +1,6 @@
 """FLoRA trace data."""
 
-from pipelines.logs.sources.source import Source, has
+from learnmap.pipelines.logs.sources.source import Source, has
 
 SOURCE = Source(
     name="flora",

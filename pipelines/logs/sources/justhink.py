@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import Source, cells, has, with_columns
-from pipelines.logs.values import combine
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import Source, cells, has, with_columns
+from learnmap.pipelines.logs.values import combine
 
 ROBOT = "R"
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import Source, cells, has, with_columns
-from pipelines.logs.times.column import to_numbers
-from pipelines.logs.values import classify, coalesce, joined, recode
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import Source, cells, has, with_columns
+from learnmap.pipelines.logs.times.column import to_numbers
+from learnmap.pipelines.logs.values import classify, coalesce, joined, recode
 
 VERDICTS = {"(correct)": "^(true|1|yes)$", "(incorrect)": "^(false|0|no)$"}
 JUDGED = r"submit|run\.|compile$"

@@ -6,14 +6,14 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import NotALogError
-from pipelines.logs.columns import ACTION_NAMES, LEARNER_NAMES, TIME_NAMES, named
-from pipelines.logs.files.table import stack
-from pipelines.logs.names import find_column
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.source import FILE, Source, with_columns
-from pipelines.logs.times.column import NUMBER
-from pipelines.logs.values import distinct, recode, sample, spread
+from learnmap.pipelines.errors import NotALogError
+from learnmap.pipelines.logs.columns import ACTION_NAMES, LEARNER_NAMES, TIME_NAMES, named
+from learnmap.pipelines.logs.files.table import stack
+from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
+from learnmap.pipelines.logs.times.column import NUMBER
+from learnmap.pipelines.logs.values import distinct, recode, sample, spread
 
 PADDING = "%"
 BLANKS = ("*", "NA", "<NA>", "NaN", "#N/A")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.sources.source import Source, cells, has
-from pipelines.logs.values import matches, where
+from learnmap.pipelines.logs.sources.source import Source, cells, has
+from learnmap.pipelines.logs.values import matches, where
 
 LEARNER, SESSION = "learnmap_learner", "learnmap_session"  # of a trace
 POSITION, SECONDS = "learnmap_position", "learnmap_seconds"  # of an event

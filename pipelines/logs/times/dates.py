@@ -8,9 +8,9 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.errors import AmbiguityError, LearnmapError
-from pipelines.logs.recipe import DateOrder
-from pipelines.logs.times.months import months_of, words_in
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError
+from learnmap.pipelines.logs.recipe import DateOrder
+from learnmap.pipelines.logs.times.months import months_of, words_in
 
 ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 LEAP_YEAR = 2000

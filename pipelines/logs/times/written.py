@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipelines.errors import LearnmapError
-from pipelines.logs.recipe import DateOrder
-from pipelines.logs.times.dates import read_dates
-from pipelines.logs.times.months import half_day_marks, words_in
-from pipelines.logs.values import distinct
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import DateOrder
+from learnmap.pipelines.logs.times.dates import read_dates
+from learnmap.pipelines.logs.times.months import half_day_marks, words_in
+from learnmap.pipelines.logs.values import distinct
 
 MICROSECONDS = 1_000_000
 _HOUR = re.compile(r"(.*?)(?<!\d)(\d\d?)", re.DOTALL)

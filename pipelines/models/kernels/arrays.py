@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.models.kernels.lanes import Floats, Integers, allocate
+from learnmap.pipelines.models.kernels.lanes import Floats, Integers, allocate
 
 
 class Layout(NamedTuple):

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
-from pipelines.models.kernels.expectation import prepare, tally_unit, trellis_at, weigh_clusters
-from pipelines.models.kernels.lanes import IMPOSSIBLE, Floats, allocate, kernel, view
+from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
+from learnmap.pipelines.models.kernels.expectation import prepare, tally_unit, trellis_at, weigh_clusters
+from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats, allocate, kernel, view
 
 
 def _prepared(layout: Layout, units: Units, parameters: Floats) -> tuple[Floats, Workspace]:

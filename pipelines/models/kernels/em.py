@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
-from pipelines.models.kernels.expectation import expect
-from pipelines.models.kernels.lanes import (
+from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
+from learnmap.pipelines.models.kernels.expectation import expect
+from learnmap.pipelines.models.kernels.lanes import (
     WIDTH,
     Floats,
     Integers,
@@ -24,7 +24,7 @@ from pipelines.models.kernels.lanes import (
     view,
     where,
 )
-from pipelines.models.kernels.maximisation import normalise, regress_membership
+from learnmap.pipelines.models.kernels.maximisation import normalise, regress_membership
 
 STEPS_PER_CYCLE = 3
 REACH_GROWTH = 4.0

@@ -1,7 +1,7 @@
 """The E-step of every model: the log-likelihood, and the expected use of each parameter."""
 
-from pipelines.models.kernels.arrays import Layout, Units, Workspace
-from pipelines.models.kernels.lanes import (
+from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace
+from learnmap.pipelines.models.kernels.lanes import (
     Floats,
     Lanes,
     View,
@@ -14,7 +14,7 @@ from pipelines.models.kernels.lanes import (
     spread,
     view,
 )
-from pipelines.models.kernels.recursions import backward, forward
+from learnmap.pipelines.models.kernels.recursions import backward, forward
 
 
 @inlined

@@ -1,8 +1,8 @@
 """The M-step: the parameters that make the expected counts most likely."""
 
-from pipelines.models.kernels.arrays import Layout, Units, Workspace
-from pipelines.models.kernels.expectation import membership_logits
-from pipelines.models.kernels.lanes import (
+from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace
+from learnmap.pipelines.models.kernels.expectation import membership_logits
+from learnmap.pipelines.models.kernels.lanes import (
     Lanes,
     View,
     anywhere,

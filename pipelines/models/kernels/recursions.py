@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from pipelines.models.kernels.lanes import (
+from learnmap.pipelines.models.kernels.lanes import (
     LOG_2,
     Lanes,
     View,

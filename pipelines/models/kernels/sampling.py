@@ -1,6 +1,6 @@
 """Drawing paths through a model's states."""
 
-from pipelines.models.kernels.lanes import Floats, Integers, kernel
+from learnmap.pipelines.models.kernels.lanes import Floats, Integers, kernel
 
 
 @kernel

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.moodle import meaning, people
-from pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, has, with_columns
-from pipelines.logs.values import combine, constant, matches, recode
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.moodle import meaning, people
+from learnmap.pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, has, with_columns
+from learnmap.pipelines.logs.values import combine, constant, matches, recode
 
 
 def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:

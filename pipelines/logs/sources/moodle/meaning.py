@@ -6,7 +6,7 @@ second its description, which is English in every language.
 
 import pandas as pd
 
-from pipelines.logs.values import classify, coalesce, recode
+from learnmap.pipelines.logs.values import classify, coalesce, recode
 
 STAFF_SIGNS = {
     "edited the course": (

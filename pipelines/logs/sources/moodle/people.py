@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipelines.logs.sources.moodle.strings import languages
-from pipelines.logs.values import blank, combine, distinct, recode, spread, where
+from learnmap.pipelines.logs.sources.moodle.strings import languages
+from learnmap.pipelines.logs.values import blank, combine, distinct, recode, spread, where
 
 NOBODY = ("0", "-1")
 OPENING_ID = r"^(?i:The user with (?:the )?id) '?(?P<id>-?\d+)"

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipelines.logs.files.table import UNNAMED
-from pipelines.logs.names import squash
-from pipelines.logs.recipe import Recipe
-from pipelines.logs.sources.moodle import meaning, people
-from pipelines.logs.sources.moodle.strings import Language, keys_by_name, languages
-from pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, with_columns
-from pipelines.logs.values import coalesce, combine, holds, joined, matches, recode, sample, where
+from learnmap.pipelines.logs.files.table import UNNAMED
+from learnmap.pipelines.logs.names import squash
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.moodle import meaning, people
+from learnmap.pipelines.logs.sources.moodle.strings import Language, keys_by_name, languages
+from learnmap.pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, with_columns
+from learnmap.pipelines.logs.values import coalesce, combine, holds, joined, matches, recode, sample, where
 
 NAME = "User full name"
 STANDARD_ORDER = list(languages()["en"].headers)[:-1]  # without Course
