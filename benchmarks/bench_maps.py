@@ -11,10 +11,10 @@ import pandas as pd
 import pm4py
 
 from benchmarks.simulated_log import simulated_log
-from learnmap.pipelines.figures.export import map_file
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.printing import FORMATS
-from learnmap.pipelines.figures.widget import map_markup
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.widget import map_markup
+from learnmap.pipelines.figures.output.map_files import map_file
+from learnmap.pipelines.figures.output.printing import FORMATS
 from learnmap.pipelines.models.markov import MarkovModel
 
 

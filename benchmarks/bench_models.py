@@ -24,7 +24,7 @@ from benchmarks.classes import hidden_class
 from benchmarks.simulated_log import simulated_log
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb
-from learnmap.pipelines.models.starts import at_random
+from learnmap.pipelines.models.search.starts import at_random
 
 BOOK = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared")) / "data" / "book"
 WITH_GPA = {"clusters": 3, "covariates": "0 + GPA"}
@@ -66,7 +66,7 @@ def show(title: str, rows: list[dict[str, Any]]) -> None:
 
 
 def compilation() -> None:
-    program = "from learnmap.pipelines.models.compiling import warm_up; warm_up()"
+    program = "from learnmap.pipelines.models.search.compiling import warm_up; warm_up()"
     with tempfile.TemporaryDirectory() as cache:
         environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
         run = partial(

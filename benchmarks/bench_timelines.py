@@ -13,12 +13,12 @@ import plotly.graph_objects as go
 
 import learnmap as lm
 from benchmarks.simulated_log import simulated_log
-from learnmap.pipelines.figures.decoded import decode
-from learnmap.pipelines.figures.raster import Window
-from learnmap.pipelines.figures.row_order import sorted_rows
-from learnmap.pipelines.figures.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines import timeline_plot
-from learnmap.pipelines.figures.tracks import action_track, steps_of
+from learnmap.pipelines.figures.timelines.decoded import decode
+from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
+from learnmap.pipelines.figures.timelines.raster import Window
+from learnmap.pipelines.figures.timelines.row_order import sorted_rows
+from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines.tracks import action_track, steps_of
 
 SHARED = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared"))
 

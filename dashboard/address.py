@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from urllib.parse import parse_qs, urlencode
 
-from learnmap.dashboard.projects import DEMO
+from learnmap.dashboard.projects.owned import DEMO
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Filters
 from learnmap.pipelines.logs.recipe_files import from_plain

@@ -8,14 +8,14 @@ from dash import Dash
 
 import learnmap.dashboard.routing  # noqa: F401  registers the callbacks
 from learnmap.dashboard.components.parts import tell
-from learnmap.dashboard.guard import guard
 from learnmap.dashboard.jobs.board import JobBoard
 from learnmap.dashboard.jobs.supervisor import Supervisor
 from learnmap.dashboard.jobs.worker import BROKEN
-from learnmap.dashboard.library import Library
+from learnmap.dashboard.projects.cache import Library
+from learnmap.dashboard.server.guard import guard
+from learnmap.dashboard.server.upload import uploads
 from learnmap.dashboard.settings import read_settings
 from learnmap.dashboard.shell import shell
-from learnmap.dashboard.upload import uploads
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.fonts import ASSETS
 from learnmap.pipelines.logs import limits

@@ -12,10 +12,10 @@ from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.data.columns import unreadable
 from learnmap.dashboard.pages.projects.menu import project_menu
-from learnmap.dashboard.projects import Project, store
+from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.text.names import quoted
 
 OWNERS_ONLY = ("data",)  # pages that are of no use through a read-only link
 

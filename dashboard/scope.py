@@ -11,8 +11,8 @@ from dash import State, get_relative_path, set_props
 from pydantic import BaseModel, ConfigDict
 
 from learnmap.dashboard import address
-from learnmap.dashboard.memo import Memo
-from learnmap.dashboard.projects import Project, store
+from learnmap.dashboard.projects.memo import Memo
+from learnmap.dashboard.projects.owned import Project, store
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.recipe import Filters, Recipe
 from learnmap.pipelines.logs.sequences import Sequences

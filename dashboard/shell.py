@@ -9,8 +9,8 @@ from dash import dcc, get_asset_url, html
 from learnmap.dashboard.components.filters import filter_drawer
 from learnmap.dashboard.components.parts import aria, file_button, icon
 from learnmap.dashboard.components.when_seen import WhenSeen
-from learnmap.dashboard.library import library
-from learnmap.dashboard.upload import most_bytes
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.server.upload import most_bytes
 
 BLUES = [
     "#e6f3fb",

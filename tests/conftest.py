@@ -76,7 +76,7 @@ def own_settings(tmp_path_factory):
 def restart(tmp_path_factory):
     """Gives the dashboard empty caches and these settings, on one data folder for the whole test."""
     from learnmap.dashboard.app import create_app
-    from learnmap.dashboard.library import Library
+    from learnmap.dashboard.projects.cache import Library
     from learnmap.dashboard.settings import read_settings
 
     dashboard, data = create_app(), tmp_path_factory.mktemp("data")

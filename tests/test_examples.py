@@ -94,7 +94,7 @@ def nothing_waits(monkeypatch):
         )
 
     monkeypatch.setattr("learnmap.pipelines.activity.following.time", SimpleNamespace(sleep=interrupt))
-    monkeypatch.setattr("learnmap.dashboard.serving.serve", read_only)
+    monkeypatch.setattr("learnmap.dashboard.server.serving.serve", read_only)
 
 
 def run_cell(code, names):

@@ -1,7 +1,7 @@
 """A Plotly figure that downloads, and sends nothing anywhere.
 
 A download goes back and forth: the browser hands over the figure as it is zoomed, the server styles it
-for paper, the browser draws that (assets/chart.js), and the server converts the drawing.
+for paper, the browser draws that (assets/components/chart.js), and the server converts the drawing.
 """
 
 import re
@@ -26,8 +26,8 @@ from dash import (
 from learnmap.dashboard.components.parts import aria, icon
 from learnmap.dashboard.components.when_seen import WhenSeen
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData
-from learnmap.pipelines.figures.chart_files import HEIGHT, chart_file, chart_for_paper
-from learnmap.pipelines.figures.printing import FORMATS, FigureStyle
+from learnmap.pipelines.figures.output.chart_files import HEIGHT, chart_file, chart_for_paper
+from learnmap.pipelines.figures.output.printing import FORMATS, FigureStyle
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 UNUSED_TOOLS = ("toImage", "select2d", "autoScale2d", "zoomIn2d", "zoomOut2d")

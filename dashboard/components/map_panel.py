@@ -10,15 +10,15 @@ from dash import Input, Output, callback, dcc, html
 
 from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.parts import icon
-from learnmap.dashboard.project import digest
-from learnmap.dashboard.projects import store
+from learnmap.dashboard.projects.opened import digest
+from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.export import map_file
-from learnmap.pipelines.figures.printing import FORMATS
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.figures.view import MapView, read_view
-from learnmap.pipelines.figures.widget import map_markup
+from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.figures.maps.view import MapView, read_view
+from learnmap.pipelines.figures.maps.widget import map_markup
+from learnmap.pipelines.figures.output.map_files import map_file
+from learnmap.pipelines.figures.output.printing import FORMATS
 
 # A download draws its map again on the server, so each kind of map has a name by which to find it.
 SceneBuilder = Callable[[Scope, str], Scene]

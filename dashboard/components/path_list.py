@@ -1,4 +1,4 @@
-"""Runs of actions as a ranked list, each with a bar for its share. assets/map-page.css styles it."""
+"""Runs of actions as a ranked list, each with a bar for its share. assets/pages/map.css styles it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -10,7 +10,7 @@ BELOW_THE_FOLD_MILLISECONDS = 600
 class WhenSeen(Component):
     """Keeps `height` pixels free, and draws its child once that room is on screen or `wait` has passed.
 
-    Inside something folded it waits to be unfolded. assets/when-seen.js does the work.
+    Inside something folded it waits to be unfolded. assets/components/when-seen.js does the work.
     """
 
     _namespace = "learnmap_components"

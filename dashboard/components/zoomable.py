@@ -11,8 +11,8 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import hint
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.raster import Window
-from learnmap.pipelines.figures.timelines import zoomed
+from learnmap.pipelines.figures.timelines.learner_rows import zoomed
+from learnmap.pipelines.figures.timelines.raster import Window
 from learnmap.pipelines.inference.busy_span import BusySpan
 
 # From the scope, the part in view, and the label to highlight.
@@ -30,7 +30,7 @@ def zoom_id(part: str, name: Any) -> dict[str, Any]:
 
 
 def zoomable(scope: Scope, name: str, about: str = "", *, span: BusySpan | None = None) -> html.Div:
-    """`name` also names the download. assets/zoomable.js keeps the ranges in view in the stores.
+    """`name` also names the download. assets/components/zoomable.js keeps the ranges in view in the stores.
 
     A timeline by the clock opens on its `span`.
     """

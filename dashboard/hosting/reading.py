@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
 
-from learnmap.dashboard.processes import Child
+from learnmap.dashboard.server.processes import Child
 from learnmap.dashboard.settings import ServerSettings
 from learnmap.dashboard.storage.disk import saving
 from learnmap.pipelines.errors import LearnmapError

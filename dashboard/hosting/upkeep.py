@@ -11,13 +11,13 @@ from flask import Flask, g
 
 from learnmap.dashboard import address
 from learnmap.dashboard.jobs import Job
-from learnmap.dashboard.library import library
 from learnmap.dashboard.pages.activity.hidden_model import hidden_job
 from learnmap.dashboard.pages.clusters.current import clusters_job
 from learnmap.dashboard.pages.map.flowchart import flowchart_job
 from learnmap.dashboard.pages.patterns.found import job_of as patterns_job
 from learnmap.dashboard.pages.states.current import states_job
-from learnmap.dashboard.projects import DEMOS
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.owned import DEMOS
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.pipelines.errors import LearnmapError

@@ -8,7 +8,7 @@ from learnmap.dashboard.settings import read_settings
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 
 def fingerprint(fit: "Fit") -> str:
@@ -19,7 +19,7 @@ def fingerprint(fit: "Fit") -> str:
 def run_fit(sessions: Sequences, reporter: Reporter, **options: Any) -> Saved:
     """`options` are those of `lm.fit`, without weights."""
     from learnmap.pipelines.models.fitting import fit
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.results.fitted import Selection
 
     found = fit(
         sessions,
@@ -36,9 +36,9 @@ def run_fit(sessions: Sequences, reporter: Reporter, **options: Any) -> Saved:
 def rebuild_fit(saved: Saved, sessions: Sequences) -> "Selection":
     """Always a selection, even of one model."""
     from learnmap.pipelines.models.building import model_from_json
-    from learnmap.pipelines.models.channels import ACTION
-    from learnmap.pipelines.models.results import Fit, Selection
-    from learnmap.pipelines.models.search import SearchReport
+    from learnmap.pipelines.models.data.channels import ACTION
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
+    from learnmap.pipelines.models.search.racing import SearchReport
 
     records, seconds = saved.data["fits"], saved.data["seconds"]
     models = [model_from_json(record["model"]) for record in records]

@@ -12,9 +12,9 @@ from learnmap.dashboard.jobs.fits import rebuild_fit
 from learnmap.dashboard.jobs.keys import job_key, sessions_digest
 from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.jobs.task import Given, Result, Saved, Task
-from learnmap.dashboard.projects import DEMOS, store
+from learnmap.dashboard.projects.owned import DEMOS, store
+from learnmap.dashboard.projects.sharing import READ_ONLY
 from learnmap.dashboard.scope import Scope
-from learnmap.dashboard.sharing import READ_ONLY
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.dashboard.storage.results import read_result
 from learnmap.pipelines.errors import LearnmapError

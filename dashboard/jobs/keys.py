@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from learnmap.dashboard.jobs.task import Settings
-from learnmap.dashboard.library import library
-from learnmap.dashboard.project import Project, digest
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.opened import Project, digest
+from learnmap.dashboard.projects.sharing import SharedProject
 from learnmap.dashboard.scope import Scope, log_of
-from learnmap.dashboard.sharing import SharedProject
-from learnmap.pipelines.logs.names import first_column
 from learnmap.pipelines.logs.recipe_files import to_plain
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.text.names import first_column
 
 
 def job_key(scope: Scope, task: str, settings: Settings) -> str:

@@ -14,10 +14,10 @@ from learnmap.dashboard.jobs.board import JobBoard, JobState, Order, Room
 from learnmap.dashboard.jobs.keys import job_key, sessions_digest
 from learnmap.dashboard.jobs.task import TASKS, Saved
 from learnmap.dashboard.jobs.worker import BROKEN, STOP, Assignment, work
-from learnmap.dashboard.library import library
-from learnmap.dashboard.processes import Child
-from learnmap.dashboard.projects import store
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.server.processes import Child
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.dashboard.storage.results import StoredResult
 from learnmap.pipelines.errors import LearnmapError

@@ -14,7 +14,7 @@ from learnmap.dashboard.jobs.board import JobState
 from learnmap.dashboard.jobs.task import TASKS, Saved
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.running import Cancelled
+from learnmap.pipelines.models.search.running import Cancelled
 
 STOP = "stop"
 SECONDS_BETWEEN_REPORTS = 0.05

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from learnmap.dashboard.memo import Memo
+from learnmap.dashboard.projects.memo import Memo
 from learnmap.dashboard.settings import ServerSettings
 from learnmap.dashboard.storage.disk import UNFINISHED, move, saving, size_of
 from learnmap.dashboard.storage.folder import ProjectFolder

@@ -12,8 +12,8 @@ import pyarrow.parquet as parquet
 
 from learnmap.pipelines.logs import limits
 from learnmap.pipelines.logs.files.containers import Tables
-from learnmap.pipelines.logs.names import first_column, is_private
 from learnmap.pipelines.logs.values import constant, sample
+from learnmap.pipelines.text.names import first_column, is_private
 
 REPEATING = pa.dictionary(pa.int32(), pa.large_string())
 TEXT, TIME = pa.large_string(), pa.timestamp("us")

@@ -19,7 +19,7 @@ from learnmap.pipelines.activity.robot import activity, robot_mapping
 from learnmap.pipelines.activity.rules import RuleSet, parse_rules, read_rules, rules_text
 from learnmap.pipelines.activity.tracker import Tracker, Update
 from learnmap.pipelines.disk import write_file
-from learnmap.pipelines.figures.sequence_diagram import sequence_diagram
+from learnmap.pipelines.figures.timelines.sequence_diagram import sequence_diagram
 from learnmap.pipelines.logs.demo.camp import demo_camp
 from learnmap.pipelines.reports.tables import csv_bytes
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from learnmap.pipelines.figures.scene import Scene
+    from learnmap.pipelines.figures.maps.scene import Scene
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +20,7 @@ class Map:
 
     def save(self, path: str | Path, **view: Any) -> None:
         """Write it as .svg, .png or .pdf, with the settings of `MarkovMap.save`."""
-        from learnmap.pipelines.figures.map_saving import save_map
+        from learnmap.pipelines.figures.output.map_saving import save_map
 
         save_map(self._scene, path, view)
 
@@ -33,7 +33,7 @@ class Map:
 
 def notebook_html(maps: Iterable[Map], *, titles: Sequence[str] = (), sentences: Sequence[str] = ()) -> str:
     """Maps, each under its title if there are any, and then sentences about them."""
-    from learnmap.pipelines.figures.widget import map_markup, standalone
+    from learnmap.pipelines.figures.maps.widget import map_markup, standalone
 
     parts = [map_markup(one._scene) for one in maps]
     for place, title in enumerate(titles):

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 from learnmap.api.drawing import Map, notebook_html, on_paper
 from learnmap.api.maps import MarkovMap
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference import comparison
-from learnmap.pipelines.inference.centralities import centralities
-from learnmap.pipelines.inference.comparison import MapPair, groups
-from learnmap.pipelines.inference.differences import ShareComparison, compare_counts
-from learnmap.pipelines.inference.groups import Group, Grouping
+from learnmap.pipelines.inference.comparison import compared_maps as comparison
+from learnmap.pipelines.inference.comparison.compared_maps import MapPair, groups
+from learnmap.pipelines.inference.comparison.differences import ShareComparison, compare_counts
+from learnmap.pipelines.inference.comparison.groups import Group, Grouping
+from learnmap.pipelines.inference.comparison.paths import compare_paths, frequent_paths
+from learnmap.pipelines.inference.comparison.periods import Week, weekly
+from learnmap.pipelines.inference.comparison.robustness import Robustness, robustness
 from learnmap.pipelines.inference.intervals import MapIntervals, intervals
-from learnmap.pipelines.inference.order import OrderTest, order_test
-from learnmap.pipelines.inference.paths import compare_paths, frequent_paths
-from learnmap.pipelines.inference.periods import Week, weekly
-from learnmap.pipelines.inference.robustness import Robustness, robustness
-from learnmap.pipelines.inference.structure import Communities, LongRun, communities, long_run
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.inference.maps.centralities import centralities
+from learnmap.pipelines.inference.maps.order import OrderTest, order_test
+from learnmap.pipelines.inference.maps.structure import Communities, LongRun, communities, long_run
+from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from learnmap.pipelines.figures.scene import Layout
+    from learnmap.pipelines.figures.maps.scene import Layout
 
 __all__ = [
     "Communities",
@@ -64,7 +64,7 @@ class Comparison(comparison.Comparison):
 
     def group_map(self, group: int | str) -> Map:
         """One group's own map, by its position or its name. All groups share a layout."""
-        from learnmap.pipelines.figures.comparison_maps import group_scene
+        from learnmap.pipelines.figures.maps.comparison_maps import group_scene
 
         names = self.grouping.names
         if group not in (*names, *range(len(names))):
@@ -74,7 +74,7 @@ class Comparison(comparison.Comparison):
 
     def forest_plot(self, *, pair: MapPair | None = None) -> "Figure":
         """The largest differences between transitions, with their intervals, as a Plotly figure."""
-        from learnmap.pipelines.figures.comparison_charts import difference_plot
+        from learnmap.pipelines.figures.charts.comparison_charts import difference_plot
 
         pair = pair or self.main
         return on_paper(difference_plot(pair, pair.edges))
@@ -84,7 +84,7 @@ class Comparison(comparison.Comparison):
         return MarkovMap(self.grouping.sequences)._scene.layout
 
     def _difference(self, pair: MapPair) -> Map:
-        from learnmap.pipelines.figures.comparison_maps import pair_scene
+        from learnmap.pipelines.figures.maps.comparison_maps import pair_scene
 
         return Map(pair_scene(pair, layout=self._layout))
 

@@ -8,7 +8,7 @@ from learnmap.api.drawing import Map, notebook_html, on_paper
 from learnmap.pipelines.checking import checked
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.edge_evidence import EdgeEvidence, edge_evidence
+from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from networkx import DiGraph
     from plotly.graph_objects import Figure
 
-    from learnmap.pipelines.figures.scene import Scene
+    from learnmap.pipelines.figures.maps.scene import Scene
 
 __all__ = ["Map", "MarkovMap", "markov", "save_chart"]
 
@@ -46,7 +46,7 @@ class MarkovMap(MarkovModel):
 
     def heat_map(self) -> "Figure":
         """The transition probabilities as a Plotly figure."""
-        from learnmap.pipelines.figures.heat_map import transition_heat_map
+        from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
         return on_paper(transition_heat_map(self))
 
@@ -56,7 +56,7 @@ class MarkovMap(MarkovModel):
 
     @cached_property
     def _scene(self) -> "Scene":
-        from learnmap.pipelines.figures.markov_map import markov_scene
+        from learnmap.pipelines.figures.maps.markov_map import markov_scene
 
         return markov_scene(self)
 
@@ -76,9 +76,9 @@ def save_chart(chart: "Figure", path: str | Path, *, width: str = "screen", grey
     """
     from plotly.graph_objects import Figure
 
-    from learnmap.pipelines.figures.chart_files import chart_file
-    from learnmap.pipelines.figures.chart_saving import drawings
-    from learnmap.pipelines.figures.printing import FigureStyle, check_format
+    from learnmap.pipelines.figures.output.chart_files import chart_file
+    from learnmap.pipelines.figures.output.chart_saving import drawings
+    from learnmap.pipelines.figures.output.printing import FigureStyle, check_format
 
     if not isinstance(chart, Figure):
         raise LearnmapError("This saves a chart, such as lm.index_plot(sessions). A map has its own save().")

@@ -10,18 +10,18 @@ from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
 from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.analyses.analysis import is_simulated
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.fading import Fading
-from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.mining.conformance import Conformance
 from learnmap.pipelines.models.markov import MarkovModel
-from learnmap.pipelines.models.results import Fit, Selection
-from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.models.results.fitted import Fit, Selection
+from learnmap.pipelines.models.results.scored import Scored
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.reports import methods as writing
-from learnmap.pipelines.reports.analysis import is_simulated
 from learnmap.pipelines.reports.model_methods import Chooser, Modelling, about_model
 
 __all__ = ["methods"]

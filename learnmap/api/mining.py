@@ -10,7 +10,7 @@ from typing import Any
 
 from learnmap.pipelines.disk import writing
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.flowchart import flowchart_picture
+from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.mining import discovery

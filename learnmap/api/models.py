@@ -5,10 +5,10 @@ from learnmap.pipelines.models.building import load_model, make_model, model_fro
 from learnmap.pipelines.models.fitting import fit
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.parameters import Parameters
-from learnmap.pipelines.models.results import Fit, Selection
-from learnmap.pipelines.models.running import Cancelled, Progress
-from learnmap.pipelines.models.scored import Paths, Scored
-from learnmap.pipelines.models.summary import Summary
+from learnmap.pipelines.models.results.fitted import Fit, Selection
+from learnmap.pipelines.models.results.scored import Paths, Scored
+from learnmap.pipelines.models.search.running import Cancelled, Progress
+from learnmap.pipelines.text.summary import Summary
 
 __all__ = [
     "Cancelled",

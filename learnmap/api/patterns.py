@@ -1,12 +1,12 @@
 """Learning processes found in traces. Training and labelling need the extra `patterns`."""
 
 from learnmap.pipelines.logs.demo.essay import demo_essay
+from learnmap.pipelines.patterns.against_markov import Worth
 from learnmap.pipelines.patterns.discovery import PatternProgress, find_patterns
 from learnmap.pipelines.patterns.model import PatternModel, load_patterns
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.stretches import Stretches
 from learnmap.pipelines.patterns.theory import LineUp, line_up
-from learnmap.pipelines.patterns.worth import Worth
 
 __all__ = [
     "LineUp",

@@ -13,18 +13,19 @@ from learnmap.api.inference import Comparison
 from learnmap.api.maps import MarkovMap
 from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
+from learnmap.pipelines.analyses import analysis
+from learnmap.pipelines.analyses.plan import GivenRecipe, Plan, read_recipe
+from learnmap.pipelines.analyses.recipe_reuse import Reading, cut_anew, read_carried
+from learnmap.pipelines.analyses.running import run
 from learnmap.pipelines.disk import write_file, writing
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.reading import Input
-from learnmap.pipelines.reports import analysis, files
-from learnmap.pipelines.reports.carrying import Reading, cut_anew, read_carried
+from learnmap.pipelines.reports import files
 from learnmap.pipelines.reports.masking import anonymous
 from learnmap.pipelines.reports.methods import as_text, methods
 from learnmap.pipelines.reports.page import report_html
-from learnmap.pipelines.reports.plan import GivenRecipe, Plan, read_recipe
 from learnmap.pipelines.reports.result_tables import wide_sequences, wide_table
-from learnmap.pipelines.reports.running import run
 from learnmap.pipelines.reports.tables import csv_bytes
 
 __all__ = ["Analysis", "analyse", "wide_sequences"]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from learnmap.api.drawing import Map, notebook_html
 from learnmap.api.maps import MarkovMap
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference import clusters as naming
-from learnmap.pipelines.inference.clusters import propose_clusters
 from learnmap.pipelines.inference.fading import Fading, fading
-from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades, strategies
+from learnmap.pipelines.inference.tactics import clusters as naming
+from learnmap.pipelines.inference.tactics.clusters import propose_clusters
+from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades, strategies
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 __all__ = [
     "Clusters",
@@ -39,8 +39,8 @@ class Clusters(naming.Clusters):
 
         With hidden states it is the cluster's graph of states.
         """
-        from learnmap.pipelines.figures.cluster_maps import cluster_difference_scene, cluster_scene
-        from learnmap.pipelines.figures.state_graph import state_scene
+        from learnmap.pipelines.figures.maps.cluster_maps import cluster_difference_scene, cluster_scene
+        from learnmap.pipelines.figures.maps.state_graph import state_scene
 
         position, everyone = self.position(cluster), self._everyone
         if self.fit.model.hidden and difference:
@@ -65,7 +65,7 @@ def clusters(fit: "Fit | Selection", names: Sequence[str] | None = None) -> Clus
 
     Without `names`, each is called after the actions that mark it out.
     """
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.results.fitted import Selection
 
     named = naming.clusters(propose_clusters(fit) if isinstance(fit, Selection) else fit, names)
     return Clusters(named.fit, named.names, fit if isinstance(fit, Selection) else None)

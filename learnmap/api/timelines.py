@@ -9,17 +9,18 @@ from plotly.graph_objects import Figure
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures import sequence_plots, state_charts
-from learnmap.pipelines.figures.decoded import Decoded, decode
-from learnmap.pipelines.figures.row_order import SIMILARITY, START, sorted_rows
-from learnmap.pipelines.figures.state_graph import COMBINE_BELOW, state_scene
-from learnmap.pipelines.figures.timelines import Axis, busy_timeline_plot, timeline_plot
-from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.figures.charts import state_charts
+from learnmap.pipelines.figures.maps.state_graph import COMBINE_BELOW, state_scene
+from learnmap.pipelines.figures.timelines import sequence_plots
+from learnmap.pipelines.figures.timelines.decoded import Decoded, decode
+from learnmap.pipelines.figures.timelines.learner_rows import Axis, busy_timeline_plot, timeline_plot
+from learnmap.pipelines.figures.timelines.row_order import SIMILARITY, START, sorted_rows
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.distances import distances
-from learnmap.pipelines.models.results import Selection
-from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.models.results.fitted import Selection
+from learnmap.pipelines.models.results.scored import Scored
+from learnmap.pipelines.models.similarity.distances import distances
 
 __all__ = [
     "HiddenStates",

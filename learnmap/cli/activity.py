@@ -57,7 +57,7 @@ def command(
     from learnmap.pipelines.activity.interventions import read_prompts
     from learnmap.pipelines.activity.robot import activity
     from learnmap.pipelines.activity.sentences import about_states, cautions
-    from learnmap.pipelines.figures.sequence_diagram import sequence_diagram
+    from learnmap.pipelines.figures.timelines.sequence_diagram import sequence_diagram
     from learnmap.pipelines.reports.tables import csv_bytes
 
     coded, wording = read_codes(*codes or ()), read_prompts(prompts)

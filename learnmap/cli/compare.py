@@ -12,7 +12,7 @@ from learnmap.cli.output import print_json, print_lines
 if TYPE_CHECKING:
     import pandas as pd
 
-    from learnmap.pipelines.inference.comparison import Comparison, MapPair
+    from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair
 
 MOST_ROWS = 20
 

@@ -13,8 +13,8 @@ from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Fit
-    from learnmap.pipelines.models.running import Progress
+    from learnmap.pipelines.models.results.fitted import Fit
+    from learnmap.pipelines.models.search.running import Progress
 
 DEFAULT_CLUSTERS = "1-6"
 
@@ -72,7 +72,7 @@ def command(
         settings["states"] = _counts(states, "--states")
 
     from learnmap.pipelines.models.fitting import fit
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.results.fitted import Selection
 
     sessions = inputs.read().sessions()
     with _progress_bar() as progress:
@@ -121,7 +121,7 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    from learnmap.pipelines.models.compiling import COMPILING
+    from learnmap.pipelines.models.search.compiling import COMPILING
 
     console = Console(stderr=True)
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -47,7 +47,7 @@ def _facts(sessions: "Sequences") -> dict[str, Any]:
 
 def _sentences(sessions: "Sequences") -> Iterator[str]:
     from learnmap.pipelines.logs import wording
-    from learnmap.pipelines.logs.names import quoted
+    from learnmap.pipelines.text.names import quoted
 
     log, report = sessions.log, sessions.report
     yield wording.what_was_read(sessions)

@@ -64,7 +64,7 @@ def command(
 
 
 def _describe(model: "MarkovModel") -> Iterator[str]:
-    from learnmap.pipelines.figures.markov_map import by_frequency, probability_text
+    from learnmap.pipelines.figures.maps.markov_map import by_frequency, probability_text
 
     sessions, probabilities, initial = model.sequences, model.probabilities, model.initial
     names = [model.actions[code] for code in by_frequency(model)]

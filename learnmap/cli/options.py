@@ -13,8 +13,8 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Coding, Recipe
 
 if TYPE_CHECKING:
+    from learnmap.pipelines.analyses.recipe_reuse import Reading
     from learnmap.pipelines.logs.event_log import EventLog
-    from learnmap.pipelines.reports.carrying import Reading
 
 PANEL = "Reading the log"
 SETTINGS = [setting for setting in fields(Recipe) if "help" in setting.metadata]
@@ -67,8 +67,8 @@ class Inputs:
 
     def carried(self) -> "Reading":
         """Without those people and dates of the recipe's file that this log does not have."""
+        from learnmap.pipelines.analyses.recipe_reuse import read_carried
         from learnmap.pipelines.logs.recipe_files import load
-        from learnmap.pipelines.reports.carrying import read_carried
 
         saved = load(Recipe, self.recipe_file) if self.recipe_file else Recipe()
         return read_carried(self.logs, self.learners, self.recipe, saved)

@@ -54,8 +54,8 @@ def command(
     from rich.console import Console
 
     from learnmap.api.reports import analysed, table_ending
+    from learnmap.pipelines.analyses.plan import read_recipe
     from learnmap.pipelines.reports import graphs
-    from learnmap.pipelines.reports.plan import read_recipe
     from learnmap.pipelines.reports.result_tables import model_tables
 
     for path in tables or ():

@@ -18,8 +18,8 @@ def command(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Open the dashboard, on the demo course when no file is given. The word `open` may be left out."""
-    from learnmap.dashboard.serving import Given, serve
-    from learnmap.pipelines.reports.plan import read_recipe
+    from learnmap.dashboard.server.serving import Given, serve
+    from learnmap.pipelines.analyses.plan import read_recipe
 
     gc.freeze()
     gc.set_threshold(2_000)  # unlike a command, a server has to free the logs that it is done with

@@ -8,7 +8,7 @@ import numpy as np
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.pace import pace_named
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.text.names import quoted
 
 FEWEST_FOLDED = 3  # events: there and back
 

@@ -14,12 +14,12 @@ from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.pace import moments_of, paces_of
 from learnmap.pipelines.activity.settings_files import microseconds
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.pace import PACE
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 STATE_COUNTS = range(2, 10)
 # Leaving each learner out costs learners times events, so a large log is dealt into folds.
@@ -36,7 +36,7 @@ FLATTERY = (
 
 def fit_options(sessions: Sequences, pace: tuple[str, str]) -> dict[str, Any]:
     """For `fit`: action and pace, with each learner left out in turn."""
-    from learnmap.pipelines.models.channels import ACTION
+    from learnmap.pipelines.models.data.channels import ACTION
 
     learners = len(np.unique(sessions.learner))
     singly = max(FOLDS, min(MOST_LEFT_OUT_SINGLY, MOST_WORK // len(sessions.codes)))

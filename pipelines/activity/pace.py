@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.activity.settings_files import microseconds
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.pace import PACE, PACES, pace_codes
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.text.names import quoted
 
 # The steps in which clocks are written, the coarsest first.
 TICKS = {"day": "24h", "hour": "1h", "minute": "1min", "second": "1s"}

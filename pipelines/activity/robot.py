@@ -15,8 +15,8 @@ from learnmap.pipelines.activity.settings_files import from_text, text_of
 from learnmap.pipelines.checking import Written
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
-from learnmap.pipelines.logs.names import first_column, quoted, squash
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.text.names import first_column, quoted, squash
 
 
 class RobotAction(NamedTuple):

@@ -20,8 +20,8 @@ from learnmap.pipelines.activity.syntax import Name, Node, Qualified, parse_patt
 from learnmap.pipelines.checking import Written
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.limits import MAX_ACTIONS
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.pace import DEFAULT_PACE
+from learnmap.pipelines.text.names import quoted
 
 LIBRARY = Path(__file__).with_name("library")
 MOST_RULES = 64

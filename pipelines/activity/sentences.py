@@ -6,9 +6,9 @@ import pandas as pd
 from learnmap.pipelines.activity.hidden import HiddenActivity, fit_options
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.robot import ACTIONS, NOT_MAPPED
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.report import Clock
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.text.names import quoted
 
 STUCK = "Wheel Spinning"
 MOST_NAMED = 4

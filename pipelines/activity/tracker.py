@@ -17,11 +17,11 @@ from learnmap.pipelines.activity.program import Compiled
 from learnmap.pipelines.activity.robot import CODES, ActionMapping, code_named, is_about_robots, read_mapping
 from learnmap.pipelines.activity.rules import Rules, read_rules
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.pace import PACES, paces_after, parse_limits
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP
 from learnmap.pipelines.logs.sequences import MISSING, parse_gap
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.text.names import quoted
 
 EVENTS_KEPT = 100
 NO_TIME = np.datetime64("NaT", "us")

@@ -7,7 +7,7 @@ import pandas as pd
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.palette import action_colours
 from learnmap.pipelines.logs.pace import PACES
-from learnmap.pipelines.models.channels import ACTION
+from learnmap.pipelines.models.data.channels import ACTION
 from learnmap.pipelines.models.model import Model
 
 # Hues of Paul Tol's colour-blind-safe muted scheme, some shifted to show on both white and dark.

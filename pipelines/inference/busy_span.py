@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from learnmap.pipelines.inference.periods import session_days
+from learnmap.pipelines.inference.comparison.periods import session_days
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
-from learnmap.pipelines.inference.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
 

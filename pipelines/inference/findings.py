@@ -6,13 +6,13 @@ Counts are stated as they are. Anything that compares is said only when its test
 import numpy as np
 import pandas as pd
 
-from learnmap.pipelines.inference.cluster_names import marking_actions, marking_step
-from learnmap.pipelines.inference.clusters import SMALLEST_SHARE, Clusters
-from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.comparison.sentences import p_text, without_p
 from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
-from learnmap.pipelines.inference.sentences import p_text, without_p
-from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.inference.tactics.cluster_names import marking_actions, marking_step
+from learnmap.pipelines.inference.tactics.clusters import SMALLEST_SHARE, Clusters
+from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.report import BLANK
 from learnmap.pipelines.logs.sequences import Sequences

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from learnmap.pipelines.inference.permutation import ALPHA, PermutationTest
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, PermutationTest
 from learnmap.pipelines.inference.resampling import Drawer, draws_for
 from learnmap.pipelines.inference.tallies import (
     Floats,

@@ -8,7 +8,7 @@ import numpy as np
 from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 SMALLEST_GAIN = 0.05
 

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import find_column
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
 from learnmap.pipelines.logs.report import Clock
+from learnmap.pipelines.text.names import find_column
 
 
 def passing_events(

@@ -7,10 +7,10 @@ import pandas as pd
 
 from learnmap.pipelines.logs.learners.attributes import IDENTIFIER, identifiers, name_columns
 from learnmap.pipelines.logs.learners.gradebook import tidy_gradebook
-from learnmap.pipelines.logs.names import squash
 from learnmap.pipelines.logs.sources.moodle.strings import languages
 from learnmap.pipelines.logs.sources.source import cells
 from learnmap.pipelines.logs.values import distinct, joined, matches
+from learnmap.pipelines.text.names import squash
 
 ROLES = "tutor|teacher|mentor|advis[eo]r|supervisor|instructor|grader|marker|coder|partner|guardian"
 # A bare name or id in a log is the event's own.

@@ -11,14 +11,14 @@ import pandas as pd
 
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs import recipe_files
-from learnmap.pipelines.logs.building import build_log
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables, from_frame, open_files
 from learnmap.pipelines.logs.files.table import Table, stack_tables
+from learnmap.pipelines.logs.importing.building import build_log
+from learnmap.pipelines.logs.importing.recognition import recognise
 from learnmap.pipelines.logs.learners.matching import attach
 from learnmap.pipelines.logs.mentions import people_in, people_listed
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.recognition import recognise
 from learnmap.pipelines.logs.report import NOT_READ
 from learnmap.pipelines.logs.sequences import parse_gap
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.text.names import quoted
 
 # A choice passes on whatever reaches it, along one arrow. A parallel gateway waits for all its arrows.
 Kind = Literal["start", "end", "task", "choice", "parallel", "event"]

@@ -9,15 +9,15 @@ from learnmap.pipelines.disk import opening
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.pace import DEFAULT_PACE
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.channels import ACTION, Channel, find_channels
-from learnmap.pipelines.models.covariates import Design, design_for
-from learnmap.pipelines.models.dataset import Per, learners_of
+from learnmap.pipelines.models.data.channels import ACTION, Channel, find_channels
+from learnmap.pipelines.models.data.covariates import Design, design_for
+from learnmap.pipelines.models.data.dataset import Per, learners_of
 from learnmap.pipelines.models.kernels.arrays import Layout
 from learnmap.pipelines.models.layout import row_totals
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
 from learnmap.pipelines.models.saving import parse
-from learnmap.pipelines.models.shapes import layout_for, layouts_for
+from learnmap.pipelines.models.search.shapes import layout_for, layouts_for
 
 LARGEST_FILE = 32 * 2**20
 

@@ -13,17 +13,17 @@ import numpy as np
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.pace import DEFAULT_PACE
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.candidates import Candidate, Folds, deal_folds
-from learnmap.pipelines.models.channels import ACTION, find_channels
-from learnmap.pipelines.models.compiling import warm_up
-from learnmap.pipelines.models.covariates import design_for
-from learnmap.pipelines.models.dataset import Per, Weights, dataset_for, learners_of
+from learnmap.pipelines.models.data.channels import ACTION, find_channels
+from learnmap.pipelines.models.data.covariates import design_for
+from learnmap.pipelines.models.data.dataset import Per, Weights, dataset_for, learners_of
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
-from learnmap.pipelines.models.remote import connected
-from learnmap.pipelines.models.results import CRITERIA, Criterion, Fit, Request, Selection
-from learnmap.pipelines.models.running import Progress, Runner, Steps
-from learnmap.pipelines.models.shapes import layouts_for
+from learnmap.pipelines.models.results.fitted import CRITERIA, Criterion, Fit, Request, Selection
+from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_folds
+from learnmap.pipelines.models.search.compiling import warm_up
+from learnmap.pipelines.models.search.remote import connected
+from learnmap.pipelines.models.search.running import Progress, Runner, Steps
+from learnmap.pipelines.models.search.shapes import layouts_for
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7

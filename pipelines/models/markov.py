@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
-from learnmap.pipelines.models.criteria import aic, bic, criteria_text
+from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,18 +11,18 @@ from numpy.typing import ArrayLike
 
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import find_column
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models import layout as flat
-from learnmap.pipelines.models.channels import Channel
-from learnmap.pipelines.models.compiling import warm_up
-from learnmap.pipelines.models.covariates import Design
-from learnmap.pipelines.models.dataset import Per, Weights, dataset_for
+from learnmap.pipelines.models.data.channels import Channel
+from learnmap.pipelines.models.data.covariates import Design
+from learnmap.pipelines.models.data.dataset import Per, Weights, dataset_for
 from learnmap.pipelines.models.kernels.arrays import Layout
 from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.results.scored import Scored
 from learnmap.pipelines.models.saving import to_json
-from learnmap.pipelines.models.scored import Scored
+from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.simulation import simulate
+from learnmap.pipelines.text.names import find_column
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

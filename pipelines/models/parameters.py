@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import find_column
-from learnmap.pipelines.models.channels import Channel
+from learnmap.pipelines.models.data.channels import Channel
 from learnmap.pipelines.models.kernels.arrays import Layout
 from learnmap.pipelines.models.kernels.lanes import Floats
 from learnmap.pipelines.models.layout import coefficients, emissions, moves, row_totals
+from learnmap.pipelines.text.names import find_column
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,9 @@ import orjson
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models import layout as flat
-from learnmap.pipelines.models.channels import Channel
-from learnmap.pipelines.models.covariates import Design
-from learnmap.pipelines.models.dataset import Per
+from learnmap.pipelines.models.data.channels import Channel
+from learnmap.pipelines.models.data.covariates import Design
+from learnmap.pipelines.models.data.dataset import Per
 from learnmap.pipelines.models.kernels.lanes import Floats
 from learnmap.pipelines.models.parameters import Parameters
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
-from learnmap.pipelines.models.channels import ACTION
+from learnmap.pipelines.models.data.channels import ACTION
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers
 from learnmap.pipelines.models.kernels.sampling import walk
 from learnmap.pipelines.models.layout import emissions, moves, offsets

@@ -9,6 +9,7 @@ import numpy as np
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.patterns import clustering
+from learnmap.pipelines.patterns.against_markov import Round, judge, split_learners
 from learnmap.pipelines.patterns.describing import propose_names
 from learnmap.pipelines.patterns.inputs import Pace, Singles
 from learnmap.pipelines.patterns.model import PatternModel
@@ -16,7 +17,6 @@ from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.settings import Settings, require_extra
 from learnmap.pipelines.patterns.stretches import Stretches
 from learnmap.pipelines.patterns.trace import Trace, Windows, trace_of
-from learnmap.pipelines.patterns.worth import Round, judge, split_learners
 
 CLUSTERED, SHOWN, FEWEST_WINDOWS = 15_000, 3_000, 10
 # The size of the network for logs of up to so many actions.

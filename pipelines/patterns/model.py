@@ -17,7 +17,6 @@ from pydantic import TypeAdapter
 from learnmap.pipelines.disk import opening, write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.limits import MAX_ACTIONS, MEGABYTE
-from learnmap.pipelines.logs.names import quoted
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.patterns.clustering import nearest, unit
 from learnmap.pipelines.patterns.describing import LONGEST_NAME
@@ -25,6 +24,7 @@ from learnmap.pipelines.patterns.inputs import Pace, Singles
 from learnmap.pipelines.patterns.settings import Settings, require_extra
 from learnmap.pipelines.patterns.stretches import Stretches
 from learnmap.pipelines.patterns.trace import Trace, Windows, trace_of
+from learnmap.pipelines.text.names import quoted
 
 MOST_UNKNOWN = 0.1  # of a new log's actions
 MOST_BYTES = 50 * MEGABYTE  # twice what the largest network takes

@@ -10,13 +10,13 @@ import pandas as pd
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.tallies import Floats, Positions
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.patterns.against_markov import Round, Worth
 from learnmap.pipelines.patterns.clustering import Candidate, nearest, silhouettes
 from learnmap.pipelines.patterns.describing import shared_paths
 from learnmap.pipelines.patterns.inputs import Singles
 from learnmap.pipelines.patterns.model import PatternModel
 from learnmap.pipelines.patterns.stretches import Stretches, patterns_of
 from learnmap.pipelines.patterns.trace import Trace, Windows
-from learnmap.pipelines.patterns.worth import Round, Worth
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

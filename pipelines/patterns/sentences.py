@@ -1,7 +1,7 @@
 """Which patterns go with which learners, in words."""
 
-from learnmap.pipelines.inference.differences import ShareComparison
-from learnmap.pipelines.inference.sentences import p_text
+from learnmap.pipelines.inference.comparison.differences import ShareComparison
+from learnmap.pipelines.inference.comparison.sentences import p_text
 
 MOST_FINDINGS = 4
 

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.patterns.against_markov import Round, Worth
 from learnmap.pipelines.patterns.clustering import Candidate
 from learnmap.pipelines.patterns.model import model_from_json
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.stretches import Stretches
 from learnmap.pipelines.patterns.trace import Windows, trace_of
-from learnmap.pipelines.patterns.worth import Round, Worth
 
 
 def to_parts(patterns: Patterns) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

@@ -7,10 +7,10 @@ import numpy as np
 import optax
 
 from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.patterns.against_markov import Round
 from learnmap.pipelines.patterns.inputs import STEPS, Singles, Steps, lanes_for, pack
 from learnmap.pipelines.patterns.network import Memory, Network
 from learnmap.pipelines.patterns.trace import Trace
-from learnmap.pipelines.patterns.worth import Round
 
 ACTIONS_PER_ROUND = 150_000  # a larger log shows a fresh sample of its sequences in each round
 UPDATES_PER_ROUND = 40  # at least, as far as fewer lanes can see to it

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from learnmap.pipelines.figures.chart_files import chart_file
-from learnmap.pipelines.figures.export import map_file
-from learnmap.pipelines.figures.printing import FORMATS
-from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.figures.output.chart_files import chart_file
+from learnmap.pipelines.figures.output.map_files import map_file
+from learnmap.pipelines.figures.output.printing import FORMATS
 from learnmap.pipelines.reports.result_maps import result_maps
 from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
 from learnmap.pipelines.reports.sections import Chart, Contents
@@ -47,7 +47,7 @@ def map_files(analysis: Analysis) -> dict[str, bytes]:
 
 def chart_files(analysis: Analysis) -> dict[str, bytes]:
     """Every chart of the report in every format, in the plan's style."""
-    from learnmap.pipelines.figures.chart_saving import drawings
+    from learnmap.pipelines.figures.output.chart_saving import drawings
 
     charts = {
         re.sub(r"\W+", "-", f"{section} {block.title}".lower()).strip("-"): block

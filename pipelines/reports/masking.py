@@ -15,19 +15,19 @@ import pandas as pd
 from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.rules import RuleSet
-from learnmap.pipelines.figures.view import MapView
-from learnmap.pipelines.inference.cluster_names import numbered_if_alike
-from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.figures.maps.view import MapView
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.tactics.cluster_names import numbered_if_alike
 from learnmap.pipelines.logs.event_log import EventLog
-from learnmap.pipelines.logs.private_words import PrivateWords
-from learnmap.pipelines.logs.pseudonyms import pseudonymise
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.reports.analysis import Analysis
+from learnmap.pipelines.privacy.private_words import PrivateWords
+from learnmap.pipelines.privacy.pseudonyms import pseudonymise
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.covariates import Design
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.data.covariates import Design
+    from learnmap.pipelines.models.results.fitted import Selection
     from learnmap.pipelines.patterns.results import Patterns
 
 SMALLEST_GROUP = 5
@@ -154,7 +154,7 @@ class _Mask:
         return table.assign(**{column: table[column].map(self.actions) for column in columns})
 
     def selection(self, real: "Selection") -> "Selection":
-        from learnmap.pipelines.models.channels import ACTION
+        from learnmap.pipelines.models.data.channels import ACTION
 
         model, data, events = real.fits[0].model, real.fits[0].data, self.log.events
         columns: dict[str, str] = {}
@@ -197,7 +197,7 @@ class _Mask:
         return replace(real, fits=tuple(fits))
 
     def _design(self, real: "Design", table: pd.DataFrame) -> tuple["Design", pd.DataFrame]:
-        from learnmap.pipelines.models.covariates import Covariate, Design, Factor
+        from learnmap.pipelines.models.data.covariates import Covariate, Design, Factor
 
         names, levels = {}, {}
         for number, one in enumerate(real.covariates, start=1):

@@ -14,22 +14,22 @@ from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.rules import read_rules
 from learnmap.pipelines.activity.sentences import about_choice
-from learnmap.pipelines.inference.comparison import Comparison
+from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.comparison.permutation import ALPHA
 from learnmap.pipelines.inference.fading import Fading
-from learnmap.pipelines.inference.permutation import ALPHA
-from learnmap.pipelines.inference.strategies import Strategies, StrategyGrades
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.recipe import Coding, Filters
 from learnmap.pipelines.logs.sequences import MISSING, Sequences, parse_gap
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
-from learnmap.pipelines.reports.analysis import Analysis
 from learnmap.pipelines.reports.model_methods import Modelling, about_model
+from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
     from learnmap.pipelines.mining.conformance import Conformance
     from learnmap.pipelines.mining.discovery import Discovery
-    from learnmap.pipelines.models.scored import Scored
+    from learnmap.pipelines.models.results.scored import Scored
     from learnmap.pipelines.patterns.results import Patterns
 
 REFERENCES = {
@@ -88,7 +88,7 @@ def _maps(analysis: Analysis) -> Iterator[str]:
 
 def _clusters(analysis: Analysis) -> Iterator[str]:
     """Here and below the settings are the plan's, because the dashboard stores results without them."""
-    from learnmap.pipelines.models.results import Request
+    from learnmap.pipelines.models.results.fitted import Request
 
     if not (clusters := analysis.clusters):
         return
@@ -105,7 +105,7 @@ def _clusters(analysis: Analysis) -> Iterator[str]:
 
 
 def _states(analysis: Analysis) -> Iterator[str]:
-    from learnmap.pipelines.models.results import Request
+    from learnmap.pipelines.models.results.fitted import Request
 
     if fit := analysis.state_fit:
         chosen = analysis.plan.states

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from learnmap.pipelines.inference.clusters import SMALLEST_SHARE
 from learnmap.pipelines.inference.states import SMALLEST_GAIN
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.inference.tactics.clusters import SMALLEST_SHARE
 from learnmap.pipelines.logs.pace import PACE
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.model import Model
-    from learnmap.pipelines.models.results import Fit, Request, Selection
+    from learnmap.pipelines.models.results.fitted import Fit, Request, Selection
 
 BIC = "BIC (Schwarz, 1978)"
 Chooser = Literal["analyst", "criterion", "proposal"]

@@ -8,9 +8,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from learnmap.pipelines.figures.widget import map_markup, standalone
+from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.figures.maps.widget import map_markup, standalone
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.reports.analysis import Analysis
 from learnmap.pipelines.reports.sections import Contents
 from learnmap.pipelines.reports.tables import written_rows
 

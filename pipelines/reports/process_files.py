@@ -4,15 +4,15 @@ from dataclasses import replace
 from itertools import pairwise
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.flowchart import flowchart_picture
-from learnmap.pipelines.figures.svg import escape
+from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
+from learnmap.pipelines.figures.maps.svg import escape
 from learnmap.pipelines.logs.event_log import EventLog
-from learnmap.pipelines.logs.private_words import PrivateWords
-from learnmap.pipelines.logs.pseudonyms import hidden_actions
 from learnmap.pipelines.mining.blocks import Point, lay_out
 from learnmap.pipelines.mining.discovery import Discovery
 from learnmap.pipelines.mining.flowchart import Kind
 from learnmap.pipelines.mining.tree import Tree
+from learnmap.pipelines.privacy.private_words import PrivateWords
+from learnmap.pipelines.privacy.pseudonyms import hidden_actions
 
 FORMATS = {"svg": "SVG picture", "bpmn": "BPMN diagram", "pnml": "PNML Petri net"}
 TAGS: dict[Kind, str] = {

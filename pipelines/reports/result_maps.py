@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from learnmap.pipelines.figures.cluster_maps import cluster_difference_scene, cluster_scene
-from learnmap.pipelines.figures.comparison_maps import group_scene, pair_scene
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.reports.analysis import Analysis
-from learnmap.pipelines.reports.plan import MapName
+from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.analyses.plan import MapName
+from learnmap.pipelines.figures.maps.cluster_maps import cluster_difference_scene, cluster_scene
+from learnmap.pipelines.figures.maps.comparison_maps import group_scene, pair_scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 
 
 def result_maps(analysis: Analysis) -> dict[str, Scene]:
     """By the names of their files: class, difference, group-1, cluster-1, hidden-states and so on."""
-    from learnmap.pipelines.figures.state_graph import state_scene
+    from learnmap.pipelines.figures.maps.state_graph import state_scene
 
     plan, layout = analysis.plan, analysis.layout
     whole = markov_scene(analysis.map, layout=layout)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from learnmap.pipelines.analyses.analysis import Analysis
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.learner_tables import event_table
-from learnmap.pipelines.figures.tracks import steps_of
-from learnmap.pipelines.inference.clusters import Clusters
-from learnmap.pipelines.inference.sentences import largest_first
+from learnmap.pipelines.figures.timelines.learner_tables import event_table
+from learnmap.pipelines.figures.timelines.tracks import steps_of
+from learnmap.pipelines.inference.comparison.sentences import largest_first
+from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
-from learnmap.pipelines.reports.analysis import Analysis
 from learnmap.pipelines.reports.tables import Table
 
 MOST_WIDE_CELLS = 20_000_000

@@ -9,25 +9,25 @@ from plotly.graph_objects import Figure
 
 from learnmap.pipelines.activity import sentences as activity_words
 from learnmap.pipelines.activity.hidden import FLATTERY
+from learnmap.pipelines.analyses.analysis import Analysis
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures import activity_charts, cluster_charts, state_charts
-from learnmap.pipelines.figures.activity_plot import activity_plot
-from learnmap.pipelines.figures.comparison_charts import difference_plot
-from learnmap.pipelines.figures.conformance_chart import steps_chart
-from learnmap.pipelines.figures.flowchart import flowchart_picture
-from learnmap.pipelines.figures.row_order import SIMILARITY, TITLES, sort_options, sorted_rows
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.figures.timelines import busy_timeline_plot, timeline_plot
-from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.figures.charts import activity_charts, cluster_charts, state_charts
+from learnmap.pipelines.figures.charts.activity_plot import activity_plot
+from learnmap.pipelines.figures.charts.comparison_charts import difference_plot
+from learnmap.pipelines.figures.charts.conformance_chart import steps_chart
+from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
+from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.figures.timelines.learner_rows import busy_timeline_plot, timeline_plot
+from learnmap.pipelines.figures.timelines.row_order import SIMILARITY, TITLES, sort_options, sorted_rows
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.inference import findings
-from learnmap.pipelines.inference.clusters import propose_clusters
-from learnmap.pipelines.inference.sentences import about_method, about_sizes
+from learnmap.pipelines.inference.comparison.sentences import about_method, about_sizes
 from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.inference.tactics.clusters import propose_clusters
 from learnmap.pipelines.logs import wording
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
-from learnmap.pipelines.reports.analysis import Analysis
 from learnmap.pipelines.reports.methods import methods
 from learnmap.pipelines.reports.result_maps import result_maps
 from learnmap.pipelines.reports.result_tables import model_tables

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from learnmap.pipelines.figures.svg import escape
-from learnmap.pipelines.logs.private_words import PrivateWords
-from learnmap.pipelines.logs.pseudonyms import hidden_actions, pseudonyms
+from learnmap.pipelines.figures.maps.svg import escape
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.logs.sources.xes import LEARNER, POSITION, SECONDS, SESSION
+from learnmap.pipelines.privacy.private_words import PrivateWords
+from learnmap.pipelines.privacy.pseudonyms import hidden_actions, pseudonyms
 
 NO_ACTION = "(missing)"  # leaving the event out would join its neighbours
 EVENTS_PER_PIECE = 20_000

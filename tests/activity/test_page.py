@@ -7,7 +7,7 @@ from plotly.io.json import to_json_plotly as to_json
 
 from learnmap.dashboard.jobs import Job, Saved
 from learnmap.dashboard.pages.activity import PAGE, board, hidden_model
-from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.projects.owned import Project, Upload, store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.logs.files.containers import from_frame
 

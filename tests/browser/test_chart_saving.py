@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 import pytest
 
 import learnmap as lm
+from learnmap.pipelines.figures.charts.theme import template
 from learnmap.pipelines.figures.fonts import text_width
-from learnmap.pipelines.figures.theme import template
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_the_command_saves_the_charts_of_a_report_without_names(cli, tmp_path, m
         """In the browser's place: all that it would be given, as text."""
         return [f'<svg width="9" height="9"><text>{escape(one.to_json())}</text></svg>' for one in charts]
 
-    monkeypatch.setattr("learnmap.pipelines.figures.chart_saving.drawings", spelt_out)
+    monkeypatch.setattr("learnmap.pipelines.figures.output.chart_saving.drawings", spelt_out)
     rows = [f"{name},{action}" for name in ("Ana Silva", "Ben Okafor") for action in ("read", "quiz", "read")]
     (log := tmp_path / "log.csv").write_text("\n".join(["learner,action", *rows]))
     (recipe := tmp_path / "recipe.toml").write_text("[clusters]\nskip = true\n[states]\nskip = true")

@@ -10,12 +10,12 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import learnmap as lm
-from learnmap.pipelines.figures.export import map_file
 from learnmap.pipelines.figures.fonts import ASSETS
-from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.view import read_view
+from learnmap.pipelines.figures.maps.widget import map_markup, standalone
+from learnmap.pipelines.figures.output.map_files import map_file
 from learnmap.pipelines.figures.palette import LESS
-from learnmap.pipelines.figures.view import read_view
-from learnmap.pipelines.figures.widget import map_markup, standalone
 from tests.figures.logs import HOSTILE_NAMES, random_sessions
 
 HOST = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -287,7 +287,7 @@ def test_a_notebook_shows_names_as_text(page, tmp_path):
 
 
 def test_dash_loads_the_scripts_and_the_font_by_itself(dash_duo, scene):
-    app = Dash(assets_folder=ASSETS, assets_ignore=r"^(?!map|inter).*")
+    app = Dash(assets_folder=ASSETS, assets_ignore=r"^(?!canvas|curves|gestures|picture|widget|inter).*")
     app.layout = [html.Div(id="host"), dcc.Store(id="markup", data=map_markup(scene, key="one"))]
     app.clientside_callback(
         "(markup) => { document.getElementById('host').innerHTML = markup; }", Input("markup", "data")

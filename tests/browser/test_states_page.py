@@ -2,7 +2,7 @@ import numpy as np
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
-from learnmap.pipelines.figures.raster import SHADES
+from learnmap.pipelines.figures.timelines.raster import SHADES
 from tests.dashboard.test_jobs import until
 
 PLOT = ".zoomable .js-plotly-plot"

@@ -17,7 +17,7 @@ from learnmap.dashboard.pages.clusters.current import (
 from learnmap.dashboard.pages.overview import summary
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.level_odds import odds_by_level
+from learnmap.pipelines.inference.tactics.level_odds import odds_by_level
 from tests.dashboard.test_jobs import until
 
 

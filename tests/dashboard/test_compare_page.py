@@ -14,7 +14,7 @@ from learnmap.dashboard.pages.compare.editing import changed
 from learnmap.dashboard.pages.compare.learners import learner_details
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.inference.comparison.defaults import grade_attribute
 
 
 def course(learners=14, actions="abc", length=4, timed=True, graded=True):

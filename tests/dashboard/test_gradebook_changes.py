@@ -7,7 +7,7 @@ from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, c
 from learnmap.dashboard.pages.overview import fallen_off, summary
 from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.states.current import current_states
-from learnmap.dashboard.projects import store
+from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from tests.dashboard.classroom import drop, project_in
 from tests.dashboard.test_clusters_page import fitted

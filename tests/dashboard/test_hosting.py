@@ -15,11 +15,11 @@ from learnmap.dashboard.hosting.server_log import WithoutData
 from learnmap.dashboard.hosting.visitors import PROOF
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.jobs.board import JobBoard, Order, Room
-from learnmap.dashboard.library import library
 from learnmap.dashboard.pages import PAGES
 from learnmap.dashboard.pages.activity.coders import add_codes
 from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
-from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.owned import Project, Upload, store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.settings import ServerSettings, read_settings
 from learnmap.dashboard.storage.data_folder import HOUSE

@@ -15,12 +15,12 @@ from benchmarks.visiting import Visitor, until
 from learnmap.dashboard.components.map_panel import _key, keep_views, saved_view
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.jobs.job import OUTDATED
-from learnmap.dashboard.library import library
 from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import CLASS_MAP
-from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.owned import Project, Upload, store
 from learnmap.dashboard.scope import Scope
-from learnmap.dashboard.serving import Given, project_of
+from learnmap.dashboard.server.serving import Given, project_of
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.reading import open_input
 from learnmap.pipelines.logs.recipe import Recipe

@@ -4,13 +4,13 @@ import pytest
 
 import learnmap as lm
 from benchmarks.classes import first_against_rest, planted, simulated_class
-from learnmap.pipelines.figures.comparison_charts import learner_plot
-from learnmap.pipelines.figures.comparison_maps import group_scene, pair_scene
-from learnmap.pipelines.figures.difference_map import difference_scene, signed_text
-from learnmap.pipelines.figures.forest_plot import forest_plot
-from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.charts.comparison_charts import learner_plot
+from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.figures.maps.comparison_maps import group_scene, pair_scene
+from learnmap.pipelines.figures.maps.difference_map import difference_scene, signed_text
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.picture import shown_edges
 from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
-from learnmap.pipelines.figures.picture import shown_edges
 from learnmap.pipelines.inference.intervals import edge_interval
 
 ACTIONS = ["a", "b", "c"]

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from PIL import ImageFont
 
-from learnmap.pipelines.figures import curves
-from learnmap.pipelines.figures.export import map_file
 from learnmap.pipelines.figures.fonts import FONTS
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.picture import picture_of
-from learnmap.pipelines.figures.view import MapView
+from learnmap.pipelines.figures.maps import curves
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.picture import picture_of
+from learnmap.pipelines.figures.maps.view import MapView
+from learnmap.pipelines.figures.output.map_files import map_file
 from learnmap.pipelines.logs.from_lists import sequences
 from learnmap.pipelines.models.markov import MarkovModel
 from tests.figures.logs import random_sessions

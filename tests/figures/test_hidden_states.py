@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
+from learnmap.pipelines.figures.maps.state_graph import state_scene
 from learnmap.pipelines.figures.palette import OTHERS
-from learnmap.pipelines.figures.state_graph import state_scene
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 EMISSIONS = [[0.9, 0.04, 0.03, 0.03], [0.0, 0.5, 0.44, 0.06]]

@@ -4,10 +4,10 @@ from statistics import median
 import pytest
 
 import learnmap as lm
-from learnmap.pipelines.figures.markov_map import duration_text, markov_scene, probability_text
+from learnmap.pipelines.figures.maps.markov_map import duration_text, markov_scene, probability_text
+from learnmap.pipelines.figures.maps.picture import picture_of
+from learnmap.pipelines.figures.maps.view import MapView, read_view
 from learnmap.pipelines.figures.palette import action_colours
-from learnmap.pipelines.figures.picture import picture_of
-from learnmap.pipelines.figures.view import MapView, read_view
 from tests.figures.logs import HOSTILE_NAMES, random_sessions
 
 

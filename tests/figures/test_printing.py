@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 import learnmap as lm
-from learnmap.pipelines.figures.chart_files import chart_file, chart_for_paper
+from learnmap.pipelines.figures.output.chart_files import chart_file, chart_for_paper
+from learnmap.pipelines.figures.output.printing import FigureStyle
 from learnmap.pipelines.figures.palette import COLOURS
-from learnmap.pipelines.figures.printing import FigureStyle
 
 RED = (255, 0, 0)
 

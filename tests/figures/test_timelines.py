@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from learnmap.pipelines.figures.learner_tables import learner_table, matching
-from learnmap.pipelines.figures.raster import SHADES, Window, label_of
-from learnmap.pipelines.figures.row_order import sorted_rows
-from learnmap.pipelines.figures.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines import timeline_plot, zoomed
-from learnmap.pipelines.figures.tracks import Rows, Track, action_track
+from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot, zoomed
+from learnmap.pipelines.figures.timelines.learner_tables import learner_table, matching
+from learnmap.pipelines.figures.timelines.raster import SHADES, Window, label_of
+from learnmap.pipelines.figures.timelines.row_order import sorted_rows
+from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines.tracks import Rows, Track, action_track
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 LISTS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=6), min_size=1, max_size=12)

@@ -3,7 +3,7 @@ from datetime import date
 import pandas as pd
 
 import learnmap as lm
-from learnmap.pipelines.figures.activity_plot import activity_plot
+from learnmap.pipelines.figures.charts.activity_plot import activity_plot
 from learnmap.pipelines.inference.busy_span import busy_span
 
 TERM = pd.date_range("2024-01-01 09:00", "2024-03-31 09:00")

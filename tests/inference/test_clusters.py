@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import kruskal
 
 import learnmap as lm
-from learnmap.pipelines.figures.cluster_charts import learner_weeks_plot, mix_plot
-from learnmap.pipelines.figures.cluster_maps import cluster_difference_scene, cluster_scene
-from learnmap.pipelines.figures.markov_map import markov_scene
+from learnmap.pipelines.figures.charts.cluster_charts import learner_weeks_plot, mix_plot
+from learnmap.pipelines.figures.maps.cluster_maps import cluster_difference_scene, cluster_scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
 from learnmap.pipelines.inference import findings
 
 TACTICS = {

@@ -10,7 +10,7 @@ from scipy import stats
 import learnmap as lm
 from benchmarks.classes import first_against_rest, planted, random_map, simulated_class, two_periods
 from learnmap.pipelines.inference import tallies
-from learnmap.pipelines.inference.permutation import holm
+from learnmap.pipelines.inference.comparison.permutation import holm
 from learnmap.pipelines.inference.resampling import Drawer, draws_for
 
 

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 import learnmap as lm
 from benchmarks.classes import random_map, simulated_class
-from learnmap.pipelines.inference.centralities import MEASURES, centrality_measures
+from learnmap.pipelines.inference.maps.centralities import MEASURES, centrality_measures
 from learnmap.pipelines.models.markov import MarkovModel
 
 LISTS = st.lists(st.lists(st.sampled_from(["a", "b", "c", None]), min_size=1, max_size=9), max_size=8).map(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from learnmap.pipelines.figures.activity_plot import activity_over_time
+from learnmap.pipelines.figures.charts.activity_plot import activity_over_time
 from learnmap.pipelines.inference import findings
 
 TREND = np.array([1.5, 1.3, 2, 1, 1, 1.8, 0.7, 0.6, 0.5, 0.9])

@@ -5,9 +5,9 @@ from scipy.stats import spearmanr
 
 import learnmap as lm
 from learnmap.pipelines.logs.demo.course import demo_tables
-from learnmap.pipelines.logs.pseudonyms import pseudonymise, pseudonyms
 from learnmap.pipelines.logs.reading import interpret
 from learnmap.pipelines.logs.recipe import Coding, Recipe
+from learnmap.pipelines.privacy.pseudonyms import pseudonymise, pseudonyms
 
 PEOPLE = ["Ana Quill", "Bo Xerxes", "Cyd Yarrow", "王小明"]
 

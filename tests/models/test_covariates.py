@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from learnmap.pipelines.models.covariates import design_for
+from learnmap.pipelines.models.data.covariates import design_for
 
 LEARNERS = pd.DataFrame(
     {

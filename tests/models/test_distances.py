@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import learnmap as lm
-from learnmap.pipelines.models import distances as module
-from learnmap.pipelines.models.distances import similarity_scores, transition_costs
-from learnmap.pipelines.models.sorting import by_start
+from learnmap.pipelines.models.similarity import distances as module
+from learnmap.pipelines.models.similarity.distances import similarity_scores, transition_costs
+from learnmap.pipelines.models.similarity.sorting import by_start
 
 LISTS = st.lists(
     st.lists(st.sampled_from(["a", "b", "c", None]), min_size=1, max_size=7), min_size=1, max_size=6

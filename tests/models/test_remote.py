@@ -11,7 +11,7 @@ from distributed.comm import tcp
 
 import learnmap as lm
 from learnmap.dashboard.jobs.fits import run_fit
-from learnmap.pipelines.models import remote
+from learnmap.pipelines.models.search import remote
 
 SEARCH = {"clusters": range(2, 4), "folds": 2, "starts": 16, "seed": 3}
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
-from learnmap.pipelines.models import search
+from learnmap.pipelines.models.search import racing as search
 
 TRUTH = lm.Parameters(
     initial=[0.7, 0.3], transitions=[[0.9, 0.1], [0.2, 0.8]], emissions=[[0.7, 0.2, 0.1], [0.1, 0.2, 0.7]]

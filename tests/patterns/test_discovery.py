@@ -8,10 +8,10 @@ import learnmap as lm
 from benchmarks.bench_patterns import recovery
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 from learnmap.pipelines.patterns import clustering, discovery, network, training
+from learnmap.pipelines.patterns.against_markov import judge, split_learners
 from learnmap.pipelines.patterns.clustering import Candidate
 from learnmap.pipelines.patterns.settings import Settings
 from learnmap.pipelines.patterns.trace import trace_of
-from learnmap.pipelines.patterns.worth import judge, split_learners
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cosine
 
 import learnmap as lm
-from learnmap.pipelines.figures import pattern_plots
+from learnmap.pipelines.figures.charts import pattern_plots
 from learnmap.pipelines.logs.demo.essay import PLANTED, PROCESSES
 from learnmap.pipelines.patterns.sentences import about_shares
 from learnmap.pipelines.patterns.storing import from_parts, to_parts

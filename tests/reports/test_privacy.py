@@ -6,7 +6,7 @@ import pytest
 
 import learnmap as lm
 from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
-from learnmap.pipelines.logs.pseudonyms import pseudonymise, pseudonyms
+from learnmap.pipelines.privacy.pseudonyms import pseudonymise, pseudonyms
 from learnmap.pipelines.reports.masking import anonymous
 from learnmap.pipelines.reports.page import report_html
 from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
@@ -131,7 +131,7 @@ def test_the_reason_for_leaving_something_out_stays_out(term):
 
 def test_robot_rules_name_nobody(monkeypatch):
     monkeypatch.setattr(
-        "learnmap.pipelines.reports.running.hidden_activity",
+        "learnmap.pipelines.analyses.running.hidden_activity",
         lambda labels: lm.hidden_activity(labels, states=2, starts=2, folds=None),
     )
     rows = [

@@ -17,12 +17,12 @@ from learnmap.dashboard.pages.export.files import file_content
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
 from learnmap.dashboard.pages.states.current import current_states, states_job
-from learnmap.dashboard.projects import store
+from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
-from learnmap.dashboard.serving import Given, project_of
+from learnmap.dashboard.server.serving import Given, project_of
+from learnmap.pipelines.analyses.plan import Plan, read_recipe, recipe_toml
 from learnmap.pipelines.logs.recipe_files import ANALYSES
 from learnmap.pipelines.reports.page import report_html
-from learnmap.pipelines.reports.plan import Plan, read_recipe, recipe_toml
 from tests.dashboard.test_clusters_page import LOGS, opened
 from tests.dashboard.test_jobs import until
 from tests.reports.terms import SCRIPT, TEACHER, leaks, people, readable, write_term

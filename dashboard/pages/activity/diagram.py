@@ -30,8 +30,8 @@ from learnmap.pipelines.activity.diagram import learner_events
 from learnmap.pipelines.activity.human_codes import human_code
 from learnmap.pipelines.activity.sentences import action_name
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.printing import FORMATS
-from learnmap.pipelines.figures.sequence_diagram import SequenceDiagram, sequence_diagram
+from learnmap.pipelines.figures.output.printing import FORMATS
+from learnmap.pipelines.figures.timelines.sequence_diagram import SequenceDiagram, sequence_diagram
 from learnmap.pipelines.logs.wording import counted
 
 EVENTS_IN_A_PART = 2_000

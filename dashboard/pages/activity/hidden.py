@@ -25,8 +25,12 @@ from learnmap.pipelines.activity.sentences import (
     about_hidden,
     about_hidden_state,
 )
-from learnmap.pipelines.figures.activity_charts import confusion_heat_map, hidden_tracks, with_one_legend
-from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.charts.activity_charts import (
+    confusion_heat_map,
+    hidden_tracks,
+    with_one_legend,
+)
+from learnmap.pipelines.figures.timelines.raster import Window
 
 MOST_WORK_UNASKED = 60_000  # learners times events: some seconds
 CRITERIA = [

@@ -14,7 +14,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.results.fitted import Selection
 
 
 class Search(Settings):

@@ -9,12 +9,12 @@ from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import icon, link_button, notice
 from learnmap.dashboard.components.rule_editor import RuleEditor
 from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
-from learnmap.dashboard.projects import CAMP
+from learnmap.dashboard.projects.owned import CAMP
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.labelling import Labels, label
 from learnmap.pipelines.activity.robot import robot_sessions
 from learnmap.pipelines.activity.sentences import cautions
-from learnmap.pipelines.figures.activity_charts import state_colours
+from learnmap.pipelines.figures.charts.activity_charts import state_colours
 from learnmap.pipelines.logs.sequences import Sequences
 
 

@@ -14,9 +14,9 @@ from learnmap.dashboard.pages.activity.labelled import mapping_key, sessions_of
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
 from learnmap.pipelines.activity.board import Meeting, meetings_of
 from learnmap.pipelines.activity.sentences import moment_text
-from learnmap.pipelines.figures.raster import Window
-from learnmap.pipelines.figures.timelines import timeline_plot
-from learnmap.pipelines.figures.tracks import Track
+from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
+from learnmap.pipelines.figures.timelines.raster import Window
+from learnmap.pipelines.figures.timelines.tracks import Track
 from learnmap.pipelines.logs.wording import counted
 
 EVERYTHING = "all"

@@ -15,8 +15,8 @@ from learnmap.dashboard.pages.activity.prompts import prompts_of
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.export import events_table
 from learnmap.pipelines.activity.sentences import MEANINGS, about_states
-from learnmap.pipelines.figures.activity_charts import rules_track
-from learnmap.pipelines.figures.raster import Window
+from learnmap.pipelines.figures.charts.activity_charts import rules_track
+from learnmap.pipelines.figures.timelines.raster import Window
 
 events_button = csv_download(
     "activity", lambda scope: events_table(labels_of(scope), prompts_of(scope)), "Labelled events"

@@ -11,15 +11,15 @@ from pydantic import Field
 from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
 from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
 from learnmap.dashboard.scope import Choices, Scope
+from learnmap.pipelines.analyses.settings import ClusterSearch, ClustersShown
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.cluster_names import checked_cluster_names
-from learnmap.pipelines.inference.clusters import Clusters, clusters, propose_clusters
-from learnmap.pipelines.inference.strategies import Strategies, strategies
+from learnmap.pipelines.inference.tactics.cluster_names import checked_cluster_names
+from learnmap.pipelines.inference.tactics.clusters import Clusters, clusters, propose_clusters
+from learnmap.pipelines.inference.tactics.strategies import Strategies, strategies
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.reports.settings import ClusterSearch, ClustersShown
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results import Selection
+    from learnmap.pipelines.models.results.fitted import Selection
 
 MOST_NAMINGS = 50
 CHANGED = "These clusters have changed. Reload the page."

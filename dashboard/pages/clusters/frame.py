@@ -18,10 +18,10 @@ from learnmap.dashboard.pages.clusters.current import (
     found_clusters,
 )
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.settings import MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.palette import cluster_colours
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.reports.settings import MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER
 
 INVITATION = (
     "Sessions that go alike are gathered into clusters, such as reading, practising or discussing. "

@@ -13,10 +13,10 @@ from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
 from learnmap.dashboard.pages.map.class_map import class_model, class_scene
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.cluster_maps import RARE, cluster_difference_scene, cluster_scene
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.inference.cluster_names import LONGEST_NAME
+from learnmap.pipelines.figures.maps.cluster_maps import RARE, cluster_difference_scene, cluster_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.inference.findings import about_cluster, about_clusters
+from learnmap.pipelines.inference.tactics.cluster_names import LONGEST_NAME
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
 
@@ -107,7 +107,7 @@ def scene(scope: Scope, part: str) -> Scene:
 
     def build() -> Scene:
         if view == "states":
-            from learnmap.pipelines.figures.state_graph import state_scene
+            from learnmap.pipelines.figures.maps.state_graph import state_scene
 
             return state_scene(found.clusters.fit, int(number))
         if view == "difference":

@@ -13,7 +13,7 @@ from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
 from learnmap.dashboard.pages.clusters.frame import count_switch
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.cluster_charts import criterion_plot
+from learnmap.pipelines.figures.charts.cluster_charts import criterion_plot
 from learnmap.pipelines.inference.findings import about_number
 
 CRITERIA = {  # the usual name, a plain one, and what it means

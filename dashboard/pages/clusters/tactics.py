@@ -21,16 +21,16 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
 from learnmap.dashboard.pages.clusters.frame import choice_id, count_switch
-from learnmap.pipelines.figures.cluster_charts import (
+from learnmap.pipelines.figures.charts.cluster_charts import (
     MOST_LEARNER_ROWS,
     grades_plot,
     learner_weeks_plot,
     mix_plot,
     weekly_plot,
 )
-from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.inference.comparison.defaults import grade_attribute
+from learnmap.pipelines.inference.comparison.sentences import without_p
 from learnmap.pipelines.inference.findings import about_strategies, about_strategy_grades
-from learnmap.pipelines.inference.sentences import without_p
 
 weeks_button = csv_download(
     "tactics-by-week",

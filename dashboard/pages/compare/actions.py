@@ -9,8 +9,8 @@ from learnmap.dashboard.components.parts import card, columns, lead
 from learnmap.dashboard.pages.compare.current import current_pair
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.comparison_charts import difference_plot, share_bars
-from learnmap.pipelines.inference.sentences import about_shares, without_p
+from learnmap.pipelines.figures.charts.comparison_charts import difference_plot, share_bars
+from learnmap.pipelines.inference.comparison.sentences import about_shares, without_p
 
 
 def render(scope: Scope) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 import pandas as pd
 
 from learnmap.dashboard.scope import Choices, Scope
-from learnmap.pipelines.reports.settings import Compared, attributes_of
+from learnmap.pipelines.analyses.settings import Compared, attributes_of
 
 
 class CompareChoices(Compared, Choices):

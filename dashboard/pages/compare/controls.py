@@ -16,11 +16,11 @@ from learnmap.dashboard.pages.compare.cut import cut_histogram
 from learnmap.dashboard.pages.compare.editing import ATTRIBUTE, control
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison import Comparison
-from learnmap.pipelines.inference.differences import Pair
-from learnmap.pipelines.inference.groups import Grouping
-from learnmap.pipelines.inference.periods import session_days
-from learnmap.pipelines.inference.splits import MOST_GROUPS, level_names
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.comparison.differences import Pair
+from learnmap.pipelines.inference.comparison.groups import Grouping
+from learnmap.pipelines.inference.comparison.periods import session_days
+from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, level_names
 
 PERIODS = {"day": "Before and after a day", "ranges": "Two ranges of days"}
 WEIGHTS = {"events": "Busy learners count for more", "learners": "Every learner counts the same"}

@@ -7,10 +7,10 @@ from learnmap.dashboard.pages.compare.choices import current_choices
 from learnmap.dashboard.pages.map.class_map import class_scene
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.comparison_maps import group_scene, pair_scene
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.inference.comparison import Comparison, MapPair, compare_maps
-from learnmap.pipelines.inference.groups import Group, Grouping
+from learnmap.pipelines.figures.maps.comparison_maps import group_scene, pair_scene
+from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair, compare_maps
+from learnmap.pipelines.inference.comparison.groups import Group, Grouping
 
 DIFFERENCE_MAP, GROUP_MAP = "difference", "group"
 

@@ -7,8 +7,8 @@ from dash import html
 
 from learnmap.dashboard.pages.compare.editing import control
 from learnmap.pipelines.figures.palette import LESS, MORE, NEUTRAL
-from learnmap.pipelines.inference.differences import Pair
-from learnmap.pipelines.inference.groups import Grouping
+from learnmap.pipelines.inference.comparison.differences import Pair
+from learnmap.pipelines.inference.comparison.groups import Grouping
 
 BARS = 32
 

@@ -18,9 +18,9 @@ from learnmap.dashboard.pages.compare.current import (
 from learnmap.dashboard.pages.compare.learners import learner_details
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
-from learnmap.pipelines.figures.picture import shown_edges
-from learnmap.pipelines.inference.sentences import about_method, about_sizes, without_p
+from learnmap.pipelines.figures.charts.comparison_charts import MOST_ROWS, difference_plot
+from learnmap.pipelines.figures.maps.picture import shown_edges
+from learnmap.pipelines.inference.comparison.sentences import about_method, about_sizes, without_p
 
 INVITATION = "Click an arrow to see each learner's own value."
 

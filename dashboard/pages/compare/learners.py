@@ -7,9 +7,9 @@ from learnmap.dashboard.components.parts import card, folded, hint
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.compare.current import required_comparison
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.comparison_charts import learner_plot
-from learnmap.pipelines.inference.comparison import MapPair
-from learnmap.pipelines.inference.sentences import about_edge
+from learnmap.pipelines.figures.charts.comparison_charts import learner_plot
+from learnmap.pipelines.inference.comparison.compared_maps import MapPair
+from learnmap.pipelines.inference.comparison.sentences import about_edge
 
 TITLES = {
     "learner": "Learner",

@@ -7,9 +7,9 @@ from learnmap.dashboard.components.parts import card, lead, notice
 from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.comparison_charts import MOST_ROWS, difference_plot
-from learnmap.pipelines.inference.paths import compare_paths
-from learnmap.pipelines.inference.sentences import about_shares, without_p
+from learnmap.pipelines.figures.charts.comparison_charts import MOST_ROWS, difference_plot
+from learnmap.pipelines.inference.comparison.paths import compare_paths
+from learnmap.pipelines.inference.comparison.sentences import about_shares, without_p
 
 
 def render(scope: Scope) -> list[Any]:

@@ -7,8 +7,8 @@ from learnmap.dashboard.components.parts import card, folded, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.comparison_charts import MOST_FINDINGS, finding_labels, robustness_grid
-from learnmap.pipelines.inference.robustness import Robustness, robustness
+from learnmap.pipelines.figures.charts.comparison_charts import MOST_FINDINGS, finding_labels, robustness_grid
+from learnmap.pipelines.inference.comparison.robustness import Robustness, robustness
 
 VARIANTS = {
     "variant": "Setting",

@@ -6,9 +6,9 @@ import pandas as pd
 
 from learnmap.dashboard.components.parts import folded, hint
 from learnmap.dashboard.components.table import table
-from learnmap.pipelines.figures.forest_plot import row_labels
-from learnmap.pipelines.inference.differences import Pair
-from learnmap.pipelines.inference.sentences import largest_first
+from learnmap.pipelines.figures.charts.forest_plot import row_labels
+from learnmap.pipelines.inference.comparison.differences import Pair
+from learnmap.pipelines.inference.comparison.sentences import largest_first
 
 GLOSSARY = (
     "Low and high are the ends of the 95% interval. p is the chance of so large a difference if the groups "

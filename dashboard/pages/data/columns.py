@@ -12,10 +12,10 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.data.editing import answer, problem_of, setting
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
-from learnmap.pipelines.logs.combining import combined_table
-from learnmap.pipelines.logs.names import is_private
-from learnmap.pipelines.logs.recognition import recognise
+from learnmap.pipelines.logs.importing.combining import combined_table
+from learnmap.pipelines.logs.importing.recognition import recognise
 from learnmap.pipelines.logs.sources.catalogue import SOURCES
+from learnmap.pipelines.text.names import is_private
 
 PREVIEW_ROWS = 50
 ROLES = {"learner": "Who acted", "action": "What they did", "time": "When", "session": "Session (optional)"}

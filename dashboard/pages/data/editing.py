@@ -7,7 +7,7 @@ from dash import ALL, Input, callback, ctx
 
 from learnmap.dashboard.components.controls import Settables
 from learnmap.dashboard.components.parts import tell
-from learnmap.dashboard.projects import Project, store
+from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, log_of, redraw
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs.recipe import Coding, Recipe

@@ -11,7 +11,7 @@ from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, columns, file_button, hint, lead, notice
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.data.editing import setting
-from learnmap.dashboard.projects import store
+from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.logs.report import LearnerMatch
 from learnmap.pipelines.logs.wording import about_match

@@ -11,7 +11,7 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.data.editing import change
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.logs import wording
-from learnmap.pipelines.logs.names import is_private
+from learnmap.pipelines.text.names import is_private
 
 MOST_ROWS = 500
 

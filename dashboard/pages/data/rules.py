@@ -10,8 +10,8 @@ from learnmap.dashboard.components.parts import aria, card, icon, row
 from learnmap.dashboard.pages.data.editing import change_coding
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import first_column, is_private
 from learnmap.pipelines.logs.recipe import Rule, RuleTest
+from learnmap.pipelines.text.names import first_column, is_private
 
 
 def rules_card(scope: Scope) -> html.Section:

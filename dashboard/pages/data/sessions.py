@@ -11,7 +11,7 @@ from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, lead, row, wide
 from learnmap.dashboard.pages.data.editing import change, setting
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.pause_histogram import pause_histogram
+from learnmap.pipelines.figures.charts.pause_histogram import pause_histogram
 from learnmap.pipelines.logs.sequences import parse_gap, pauses
 from learnmap.pipelines.logs.wording import counted
 

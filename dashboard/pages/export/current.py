@@ -30,12 +30,8 @@ from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.labelling import Labels
-from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.printing import FigureStyle
-from learnmap.pipelines.figures.view import MapView
-from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.reports.analysis import Analysis, own_names, proposal_key
-from learnmap.pipelines.reports.plan import (
+from learnmap.pipelines.analyses.analysis import Analysis, own_names, proposal_key
+from learnmap.pipelines.analyses.plan import (
     ActivityPlan,
     ClusterPlan,
     ComparePlan,
@@ -45,7 +41,11 @@ from learnmap.pipelines.reports.plan import (
     Plan,
     StatePlan,
 )
-from learnmap.pipelines.reports.settings import FlowchartSearch, IntendedPath
+from learnmap.pipelines.analyses.settings import FlowchartSearch, IntendedPath
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.maps.view import MapView
+from learnmap.pipelines.figures.output.printing import FigureStyle
+from learnmap.pipelines.logs.recipe import Recipe
 
 Part = TypeVar("Part", bound=BaseModel)
 

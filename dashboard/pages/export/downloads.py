@@ -12,7 +12,7 @@ from learnmap.dashboard.pages.export.current import current_analysis
 from learnmap.dashboard.pages.export.files import file_content, recipe_text
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.printing import COLUMNS
+from learnmap.pipelines.figures.output.printing import COLUMNS
 
 BUTTONS = {
     "report.html": "Download the report",

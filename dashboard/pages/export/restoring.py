@@ -16,7 +16,7 @@ from learnmap.dashboard.pages.map.intended import Intended, IntendedChoices
 from learnmap.dashboard.pages.patterns.found import PatternChoices
 from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.reports.plan import Plan
+from learnmap.pipelines.analyses.plan import Plan
 
 
 def restore(scope: Scope, plan: Plan) -> None:

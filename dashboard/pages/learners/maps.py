@@ -7,9 +7,9 @@ from learnmap.dashboard.components.parts import card, columns
 from learnmap.dashboard.pages.learners.who import Learner, learner_in
 from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_model, class_scene
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.difference_map import difference_scene
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.maps.difference_map import difference_scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.models.markov import MarkovModel
 
 OWN_MAP, DIFFERENCE_MAP = "learner", "learner-difference"

@@ -21,11 +21,11 @@ from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.pages.states.picture import ABOUT_COLOURS
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.learner_tables import about_learner, event_table
-from learnmap.pipelines.figures.raster import Window
-from learnmap.pipelines.figures.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines import timeline_plot
-from learnmap.pipelines.figures.tracks import Rows, Track, action_track
+from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
+from learnmap.pipelines.figures.timelines.learner_tables import about_learner, event_table
+from learnmap.pipelines.figures.timelines.raster import Window
+from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines.tracks import Rows, Track, action_track
 from learnmap.pipelines.inference.busy_span import busy_span
 
 TIMELINE = "learner-timeline"

@@ -9,7 +9,7 @@ from learnmap.dashboard.components.parts import card, columns, folded, link_butt
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.clusters.current import found_clusters
 from learnmap.dashboard.pages.learners.who import Learner
-from learnmap.pipelines.figures.cluster_charts import mix_plot, weekly_plot
+from learnmap.pipelines.figures.charts.cluster_charts import mix_plot, weekly_plot
 
 
 def tactics_card(learner: Learner) -> Any:

@@ -13,11 +13,11 @@ from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import INTERVAL_MAP, class_scene
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, interval_scene
-from learnmap.pipelines.figures.forest_plot import forest_plot
-from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, interval_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.inference.intervals import MapIntervals, intervals
-from learnmap.pipelines.inference.map_sentences import about_intervals
+from learnmap.pipelines.inference.maps.sentences import about_intervals
 
 
 def class_intervals(scope: Scope) -> MapIntervals:

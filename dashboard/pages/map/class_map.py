@@ -2,8 +2,8 @@
 
 from learnmap.dashboard.components.map_panel import map_kind
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.logs.recipe import Filters
 from learnmap.pipelines.models.markov import MarkovModel
 

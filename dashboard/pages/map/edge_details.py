@@ -8,8 +8,8 @@ from learnmap.dashboard.components.parts import card
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.edge_evidence import edge_evidence
 from learnmap.pipelines.inference.intervals import edge_interval
+from learnmap.pipelines.inference.maps.edge_evidence import edge_evidence
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
 

@@ -11,13 +11,13 @@ from learnmap.dashboard.components.controls import download_menu, dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, lead, row
 from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task, job_panel
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.settings import FlowchartSearch
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.flowchart import flowchart_picture
+from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.mining.discovery import Discovery, discover
 from learnmap.pipelines.mining.settings import ACTIONS, MOST_ACTIONS
 from learnmap.pipelines.reports.process_files import FORMATS, process_file
-from learnmap.pipelines.reports.settings import FlowchartSearch
 
 SECONDS = 120
 PICTURES = {kind: f"{kind.upper()} picture" for kind in ("svg", "pdf", "png")}

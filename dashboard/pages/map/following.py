@@ -27,7 +27,7 @@ def render(scope: Scope) -> list[Any]:
 
 
 def _findings(result: "Conformance", *, dark: bool) -> list[Any]:
-    from learnmap.pipelines.figures.conformance_chart import steps_chart
+    from learnmap.pipelines.figures.charts.conformance_chart import steps_chart
     from learnmap.pipelines.mining.conformance import departure_words
 
     units, found = f"{result.per.capitalize()}s", result.departures

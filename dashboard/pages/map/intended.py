@@ -10,11 +10,11 @@ from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
 from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.settings import MOST_STEPS, IntendedPath
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.mining.bpmn_reading import MOST_BYTES, parse_bpmn
-from learnmap.pipelines.reports.settings import MOST_STEPS, IntendedPath
 
 if TYPE_CHECKING:
     from learnmap.pipelines.mining.conformance import Conformance

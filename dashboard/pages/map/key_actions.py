@@ -14,12 +14,12 @@ from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import COMMUNITY_MAP, class_model, class_scene
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, community_scene
-from learnmap.pipelines.figures.forest_plot import forest_plot
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.inference.centralities import centralities
-from learnmap.pipelines.inference.map_sentences import about_centrality, about_communities
-from learnmap.pipelines.inference.structure import Communities, communities
+from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, community_scene
+from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.inference.maps.centralities import centralities
+from learnmap.pipelines.inference.maps.sentences import about_centrality, about_communities
+from learnmap.pipelines.inference.maps.structure import Communities, communities
 
 MEASURES = {
     "in_strength": ("in-strength", "how strongly other actions lead to it"),

@@ -7,9 +7,9 @@ from learnmap.dashboard.components.parts import card, folded, lead, notice
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.evidence_figures import MOST_ACTIONS, long_run_bars
-from learnmap.pipelines.inference.map_sentences import about_long_run
-from learnmap.pipelines.inference.structure import long_run
+from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, long_run_bars
+from learnmap.pipelines.inference.maps.sentences import about_long_run
+from learnmap.pipelines.inference.maps.structure import long_run
 
 
 def render(scope: Scope) -> list[Any]:

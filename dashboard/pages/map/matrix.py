@@ -11,7 +11,7 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.pages.map.edge_details import edge_details
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.heat_map import transition_heat_map
+from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
 START = "(start of a session)"
 

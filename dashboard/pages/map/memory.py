@@ -6,8 +6,8 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.forest_plot import forest_plot
-from learnmap.pipelines.inference.order import order_test
+from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.inference.maps.order import order_test
 
 STEPS = ("The last action (this map)", "Also the one before it", "Also a third")
 TITLES = {

@@ -12,9 +12,9 @@ from learnmap.dashboard.components.path_list import path_list
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.forest_plot import row_labels
+from learnmap.pipelines.figures.charts.forest_plot import row_labels
 from learnmap.pipelines.figures.palette import action_colours
-from learnmap.pipelines.inference.paths import LONGEST, frequent_paths
+from learnmap.pipelines.inference.comparison.paths import LONGEST, frequent_paths
 from learnmap.pipelines.logs.wording import counted
 
 LISTED, KEPT = 12, 50

@@ -12,11 +12,11 @@ from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import class_scene
 from learnmap.dashboard.pages.map.edge_details import model_edge_details
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.markov_map import markov_scene
-from learnmap.pipelines.figures.scene import Scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.inference.busy_span import busy_span
-from learnmap.pipelines.inference.map_sentences import about_week
-from learnmap.pipelines.inference.periods import Week, weekly
+from learnmap.pipelines.inference.comparison.periods import Week, weekly
+from learnmap.pipelines.inference.maps.sentences import about_week
 
 WEEK_MAP = "week"
 MOST_LABELS = 14

@@ -13,7 +13,7 @@ from learnmap.dashboard.pages.learners.listing import learner_list
 from learnmap.dashboard.pages.learners.who import learner_link
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.activity_plot import fading_plot
+from learnmap.pipelines.figures.charts.activity_plot import fading_plot
 from learnmap.pipelines.inference.fading import Fading, fading
 from learnmap.pipelines.inference.findings import (
     MOST_NAMED,

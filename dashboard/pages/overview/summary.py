@@ -19,8 +19,8 @@ from learnmap.dashboard.pages.map.edge_details import edge_details
 from learnmap.dashboard.pages.overview.fallen_off import about_absent, class_fading
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.activity_plot import activity_plot
-from learnmap.pipelines.inference.defaults import grade_attribute
+from learnmap.pipelines.figures.charts.activity_plot import activity_plot
+from learnmap.pipelines.inference.comparison.defaults import grade_attribute
 from learnmap.pipelines.inference.findings import (
     about_clusters,
     about_fading,

@@ -11,7 +11,7 @@ from learnmap.dashboard.jobs import Job, Reporter, Saved, Shortcut, Task
 from learnmap.dashboard.jobs import Settings as JobSettings
 from learnmap.dashboard.scope import Choices, Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.pattern_plots import loss_curve
+from learnmap.pipelines.figures.charts.pattern_plots import loss_curve
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.patterns.discovery import PatternProgress, cluster_again, find_patterns
 from learnmap.pipelines.patterns.results import Patterns

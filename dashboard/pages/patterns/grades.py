@@ -11,10 +11,10 @@ from learnmap.dashboard.components.parts import aria, card, file_button, folded,
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.patterns.found import PatternChoices, fingerprint
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from learnmap.pipelines.figures.forest_plot import forest_plot
-from learnmap.pipelines.inference.defaults import grade_attribute, usable_attributes
-from learnmap.pipelines.inference.sentences import without_p
-from learnmap.pipelines.inference.splits import MOST_GROUPS, is_cut_by_default
+from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.inference.comparison.defaults import grade_attribute, usable_attributes
+from learnmap.pipelines.inference.comparison.sentences import without_p
+from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, is_cut_by_default
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.sentences import about_shares
 

@@ -8,7 +8,7 @@ from dash import Input, Output, State, callback, ctx, dcc, get_relative_path
 from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import icon
 from learnmap.dashboard.pages.patterns.found import NAMES, names_in, patterns_of
-from learnmap.dashboard.projects import Project, Upload, store
+from learnmap.dashboard.projects.owned import Project, Upload, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.patterns.model import MOST_BYTES, model_from_json

@@ -19,7 +19,7 @@ from learnmap.dashboard.pages.patterns.found import (
 from learnmap.dashboard.pages.patterns.mapping import map_button
 from learnmap.dashboard.pages.patterns.strips import strip
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from learnmap.pipelines.figures.pattern_plots import pattern_colours
+from learnmap.pipelines.figures.charts.pattern_plots import pattern_colours
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.patterns.describing import LONGEST_NAME
 from learnmap.pipelines.patterns.results import Patterns

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from learnmap.pipelines.figures.markov_map import duration_text
+from learnmap.pipelines.figures.maps.markov_map import duration_text
 from learnmap.pipelines.figures.palette import action_colours
 from learnmap.pipelines.patterns.results import Patterns
 

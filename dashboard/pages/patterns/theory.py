@@ -11,10 +11,10 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.patterns.found import fingerprint, patterns_of
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.pattern_plots import agreement_heat_map
-from learnmap.pipelines.logs.names import quoted
+from learnmap.pipelines.figures.charts.pattern_plots import agreement_heat_map
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.theory import LIBRARY, line_up
+from learnmap.pipelines.text.names import quoted
 
 EDITOR = RuleEditor(LIBRARY, sessions=lambda scope: patterns_of(scope).trace.sequences)
 OWN = (

@@ -9,7 +9,7 @@ from learnmap.dashboard.components.parts import card, columns, folded, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.patterns.starting import settings_card
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.pattern_plots import candidates_plot, loss_curve
+from learnmap.pipelines.figures.charts.pattern_plots import candidates_plot, loss_curve
 from learnmap.pipelines.patterns.clustering import STABLE, proposed
 from learnmap.pipelines.patterns.results import Patterns
 

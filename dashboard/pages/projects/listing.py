@@ -10,9 +10,9 @@ from flask import request
 from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import aria, card, file_button, hint, lead, link_button, notice, row
 from learnmap.dashboard.jobs.supervisor import supervisor
-from learnmap.dashboard.library import library
 from learnmap.dashboard.pages.projects.menu import home_of, moment
-from learnmap.dashboard.projects import DEMO, DEMOS, Listed, store
+from learnmap.dashboard.projects.cache import library
+from learnmap.dashboard.projects.owned import DEMO, DEMOS, Listed, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
 from learnmap.pipelines.logs.limits import MEGABYTE
 

@@ -8,7 +8,7 @@ from dash import get_relative_path, html
 
 from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import icon
-from learnmap.dashboard.projects import DEMOS, Project, store
+from learnmap.dashboard.projects.owned import DEMOS, Project, store
 
 SLUG = "projects"
 MOST_LISTED = 10

@@ -8,8 +8,8 @@ from pydantic import Field, ValidationError
 from learnmap.dashboard.components.controls import Settables
 from learnmap.dashboard.jobs import Settings
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.settings import HiddenSearch, StatesShown
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.reports.settings import HiddenSearch, StatesShown
 
 
 class StateSearch(HiddenSearch, Settings):

@@ -14,7 +14,7 @@ from learnmap.dashboard.scope import Scope
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from learnmap.pipelines.figures.state_charts import emission_heat_map
+    from learnmap.pipelines.figures.charts.state_charts import emission_heat_map
 
     model, names = current.fit.model, list(current.names)
     cards = []

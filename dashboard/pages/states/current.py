@@ -15,12 +15,12 @@ from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.figures.decoded import Decoded
-    from learnmap.pipelines.models.results import Fit, Selection
+    from learnmap.pipelines.figures.timelines.decoded import Decoded
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 
 def find_states(sessions: Sequences, search: StateSearch, reporter: Reporter) -> Saved:
-    from learnmap.pipelines.models.distances import similarity_scores
+    from learnmap.pipelines.models.similarity.distances import similarity_scores
 
     saved = run_fit(sessions, reporter, **search.fit_options(sessions))
     # Compiles the sort here, so that the page's first drawing does not wait for it.
@@ -44,7 +44,7 @@ class CurrentStates:
     @cached_property
     def decoded(self) -> "Decoded":
         """Under the user's names for the states."""
-        from learnmap.pipelines.figures.decoded import decode
+        from learnmap.pipelines.figures.timelines.decoded import decode
 
         decoded = self.scope.cached(("decoded", self.fingerprint), lambda: decode(self.fit))
         names = self.scope.chosen(StateChoices).names.get(self.fingerprint)

@@ -25,7 +25,7 @@ WIDE = {title: {"minWidth": 130} for title in ("BIC", "AIC")}
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from learnmap.pipelines.figures.state_charts import about_number, states_plot
+    from learnmap.pipelines.figures.charts.state_charts import about_number, states_plot
 
     selection = current.selection
     candidates = scope.cached(("state candidates", states_job(scope).key), lambda: selection.table)

@@ -1,4 +1,4 @@
-"""The graph of the hidden states, and beside it everyone's timeline. assets/states-page.js links the two."""
+"""The graph of the hidden states, and beside it everyone's timeline. assets/pages/states.js links the two."""
 
 import hashlib
 import secrets
@@ -17,10 +17,10 @@ from learnmap.dashboard.pages.states.controls import number_control, select, sor
 from learnmap.dashboard.pages.states.current import CurrentStates, required_states
 from learnmap.dashboard.pages.states.names import name_editor
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.raster import Window, label_of
-from learnmap.pipelines.figures.row_order import sorted_rows
-from learnmap.pipelines.figures.scene import Scene
-from learnmap.pipelines.figures.timelines import timeline_plot
+from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
+from learnmap.pipelines.figures.timelines.raster import Window, label_of
+from learnmap.pipelines.figures.timelines.row_order import sorted_rows
 from learnmap.pipelines.inference.busy_span import busy_span
 
 GRAPH, TIMELINES = "states", "state-timelines"
@@ -33,7 +33,7 @@ events_button = csv_download("hidden-states", lambda scope: required_states(scop
 
 @map_kind(GRAPH)
 def graph_scene(scope: Scope, part: str = "") -> Scene:
-    from learnmap.pipelines.figures.state_graph import state_scene
+    from learnmap.pipelines.figures.maps.state_graph import state_scene
 
     current, below = required_states(scope), scope.chosen(StateChoices).combine_below
     return scope.cached(
@@ -69,7 +69,7 @@ def part_of(current: CurrentStates) -> str:
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from learnmap.pipelines.figures.state_charts import about_time
+    from learnmap.pipelines.figures.charts.state_charts import about_time
 
     choices, part = scope.chosen(StateChoices), part_of(current)
     sentence = f"{about_time(current.decoded)} Click a state in either picture to follow it in both."

@@ -15,8 +15,8 @@ from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.pages.states.choices import StateChoices, change
 from learnmap.dashboard.pages.states.current import CurrentStates, current_states, states_job
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.settings import FEWEST_STATES, MOST_STARTS, MOST_STATES
 from learnmap.pipelines.logs.pace import PACE
-from learnmap.pipelines.reports.settings import FEWEST_STATES, MOST_STARTS, MOST_STATES
 
 ALL_NUMBERS = "all"
 MOST_CHANNEL_VALUES = 50
@@ -49,7 +49,7 @@ def once_fitted(render: Callable[[Scope, CurrentStates], list[Any]]) -> Callable
 
 
 def _channels(scope: Scope) -> list[str]:
-    from learnmap.pipelines.models.channels import ACTION, NOT_CHANNELS
+    from learnmap.pipelines.models.data.channels import ACTION, NOT_CHANNELS
 
     log = scope.sessions.log
     columns = [

@@ -10,10 +10,10 @@ from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
 from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import select, sorts, usable_sort
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.raster import Window
-from learnmap.pipelines.figures.row_order import sorted_rows
-from learnmap.pipelines.figures.sequence_plots import distribution_plot, index_plot
-from learnmap.pipelines.figures.tracks import Track, action_track
+from learnmap.pipelines.figures.timelines.raster import Window
+from learnmap.pipelines.figures.timelines.row_order import sorted_rows
+from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot, index_plot
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.logs.wording import counted
 
 INDEX_PLOT, HEIGHT = "index-plot", 480

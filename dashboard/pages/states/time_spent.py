@@ -12,8 +12,8 @@ from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import number_control, select
 from learnmap.dashboard.pages.states.current import CurrentStates, required_states
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.row_order import grouping_attributes
-from learnmap.pipelines.figures.sequence_plots import distribution_plot
+from learnmap.pipelines.figures.timelines.row_order import grouping_attributes
+from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot
 
 all_rows_button = csv_download(
     "time-by-learner", lambda scope: _flat(required_states(scope).decoded.time_by_learner)
@@ -21,7 +21,7 @@ all_rows_button = csv_download(
 
 
 def render(scope: Scope, current: CurrentStates) -> list[Any]:
-    from learnmap.pipelines.figures.state_charts import time_by_group_plot, time_by_period_plot
+    from learnmap.pipelines.figures.charts.state_charts import time_by_group_plot, time_by_period_plot
 
     decoded, chosen, dark = current.decoded, scope.chosen(StateChoices).group_by, scope.dark
     attributes = grouping_attributes(scope.sessions)

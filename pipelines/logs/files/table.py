@@ -7,8 +7,8 @@ from datetime import date, datetime
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from learnmap.pipelines.logs.names import squash, told_apart
 from learnmap.pipelines.logs.values import constant, recode
+from learnmap.pipelines.text.names import squash, told_apart
 
 UNNAMED = "Column "
 

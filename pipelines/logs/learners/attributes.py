@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 
-from learnmap.pipelines.logs.columns import LEARNER_NAMES
-from learnmap.pipelines.logs.labels import unify
-from learnmap.pipelines.logs.names import first_column, quoted, squash
+from learnmap.pipelines.logs.importing.columns import LEARNER_NAMES
+from learnmap.pipelines.logs.importing.labels import unify
 from learnmap.pipelines.logs.sources.moodle.strings import languages
 from learnmap.pipelines.logs.times.column import to_numbers
 from learnmap.pipelines.logs.values import natural_order
+from learnmap.pipelines.text.names import first_column, quoted, squash
 
 IDENTIFIER = "|".join(
     [

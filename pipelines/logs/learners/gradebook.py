@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from learnmap.pipelines.logs.names import squash
-from learnmap.pipelines.logs.recognition import is_quiz_report
+from learnmap.pipelines.logs.importing.recognition import is_quiz_report
 from learnmap.pipelines.logs.sources.moodle.strings import languages
+from learnmap.pipelines.text.names import squash
 
 SUMMARY_ROWS = r"(?i)(overall|group) average|points possible"
 ABOUT_AN_ATTEMPT = ("state", "status", "startedon", "started", "completed", "timetaken", "duration")

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from learnmap.pipelines.logs.columns import Columns
+from learnmap.pipelines.logs.importing.columns import Columns
 from learnmap.pipelines.logs.learners.attributes import identifiers, typed_attributes
-from learnmap.pipelines.logs.names import first_column
 from learnmap.pipelines.logs.sources.source import FILE, Source
 from learnmap.pipelines.logs.values import distinct
+from learnmap.pipelines.text.names import first_column
 
 ROWS_TRIED_FIRST = 5_000
 

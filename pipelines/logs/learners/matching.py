@@ -11,12 +11,12 @@ import pandas as pd
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.table import Table
-from learnmap.pipelines.logs.labels import folded_case
+from learnmap.pipelines.logs.importing.labels import folded_case
 from learnmap.pipelines.logs.learners.attributes import NO_VALUE, identifiers, name_columns, typed_attributes
 from learnmap.pipelines.logs.learners.gradebook import best_attempts, tidy_gradebook
-from learnmap.pipelines.logs.names import find_column, quoted
 from learnmap.pipelines.logs.report import BLANK, LearnerMatch
 from learnmap.pipelines.logs.times.column import NUMBER
+from learnmap.pipelines.text.names import find_column, quoted
 
 
 @dataclass(frozen=True, eq=False)

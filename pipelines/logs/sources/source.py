@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from learnmap.pipelines.logs.names import first_column
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Recipe, RowOrder
 from learnmap.pipelines.logs.values import coalesce, constant
+from learnmap.pipelines.text.names import first_column
 
 FILE = "File name"
 SYSTEM = "done by the system, not by a person"

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import NotALogError
-from learnmap.pipelines.logs.columns import ACTION_NAMES, LEARNER_NAMES, TIME_NAMES, named
 from learnmap.pipelines.logs.files.table import stack
-from learnmap.pipelines.logs.names import find_column
+from learnmap.pipelines.logs.importing.columns import ACTION_NAMES, LEARNER_NAMES, TIME_NAMES, named
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 from learnmap.pipelines.logs.times.column import NUMBER
 from learnmap.pipelines.logs.values import distinct, recode, sample, spread
+from learnmap.pipelines.text.names import find_column
 
 PADDING = "%"
 BLANKS = ("*", "NA", "<NA>", "NaN", "#N/A")

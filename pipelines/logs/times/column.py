@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.names import squash
 from learnmap.pipelines.logs.recipe import DateOrder, Recipe
 from learnmap.pipelines.logs.report import Clock
 from learnmap.pipelines.logs.times.written import MICROSECONDS, read_written
 from learnmap.pipelines.logs.values import distinct, sample
+from learnmap.pipelines.text.names import squash
 
 STEP_NAME = (
     r"(event|action|time)?(step|order|seq|sequence|position|pos|turn|index|wave|week)(no|nr|number|num|id|index)?|"

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.files.table import UNNAMED
-from learnmap.pipelines.logs.names import squash
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.moodle import meaning, people
 from learnmap.pipelines.logs.sources.moodle.strings import Language, keys_by_name, languages
 from learnmap.pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, with_columns
 from learnmap.pipelines.logs.values import coalesce, combine, holds, joined, matches, recode, sample, where
+from learnmap.pipelines.text.names import squash
 
 NAME = "User full name"
 STANDARD_ORDER = list(languages()["en"].headers)[:-1]  # without Course

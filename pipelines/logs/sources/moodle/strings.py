@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from learnmap.pipelines.logs.names import squash
+from learnmap.pipelines.text.names import squash
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,91 @@
+"""What one server process holds: the data folder, and what it has computed from projects."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+from flask import current_app
+
+from learnmap.dashboard.projects.demos import DEMOS
+from learnmap.dashboard.projects.memo import Memo
+from learnmap.dashboard.projects.opened import Project, Upload
+from learnmap.dashboard.settings import ServerSettings
+from learnmap.dashboard.storage.data_folder import DataFolder
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import DAMAGED, Record, StoredUpload, stored_recipe
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.reading import interpret
+
+# Sizes are counted in rows. A small log weighs more than its rows, and the largest still fit.
+ROWS_KEPT = 3_000_000
+MOST_LOGS, FEWEST_LOGS = 24, 4
+RESULTS_OF_SESSIONS = 96
+HOSTED_SECONDS = 3_600  # so that a deleted log also leaves the memory of other processes
+
+
+class Workspace:
+    """A log with everything computed from it, so that both are freed together."""
+
+    def __init__(self, log: EventLog) -> None:
+        self.log = log
+        self.weight = min(max(len(log.report.table), ROWS_KEPT // MOST_LOGS), ROWS_KEPT // FEWEST_LOGS)
+        self._cuts = Memo(ROWS_KEPT // self.weight)
+
+    def results(self, sessions_key: Hashable) -> Memo:
+        return self._cuts.get(sessions_key, lambda: Memo(RESULTS_OF_SESSIONS))
+
+
+class Library:
+    def __init__(self, settings: ServerSettings, *, hosted: bool) -> None:
+        self.settings, self.hosted = settings, hosted
+        self.data = DataFolder(settings, hosted=hosted)
+        seconds = HOSTED_SECONDS if hosted else math.inf
+        # Their keys start with a project's id. The ids of uploads may come from an imported file.
+        self._tables = Memo(2 * FEWEST_LOGS, seconds=seconds)
+        self._workspaces = Memo(ROWS_KEPT, seconds=seconds, weigh=lambda workspace: workspace.weight)
+
+    def project(self, folder: ProjectFolder, record: Record) -> Project:
+        project_id = folder.path.name
+
+        def upload(stored: StoredUpload) -> Upload:
+            read = partial(self._tables.get, (project_id, stored.id), partial(folder.tables, stored))
+            return Upload(stored.name, read, stored.id)
+
+        if record.log:
+            project = Project(id=project_id, log=upload(record.log), simulated=record.simulated)
+        elif project_id in DEMOS:
+            project = DEMOS[project_id]()
+        else:
+            raise LearnmapError(DAMAGED)
+        if "learners" in record.model_fields_set:
+            project = replace(project, learners=upload(record.learners) if record.learners else None)
+        if "recipe" in record.model_fields_set:
+            recipe, refused = stored_recipe(record)
+            project = replace(project, recipe=recipe, not_understood=tuple(refused))
+        return replace(project, draft=record.draft, expires=self.data.expiry(record))
+
+    def workspace(self, project: Project, read: Callable[[], EventLog] | None = None) -> Workspace:
+        """Cutting sessions in another way does not read the log again."""
+        learners = project.learners
+        uncut = replace(project.recipe, gap=None, min_length=1, max_length=None)
+
+        def interpreted() -> EventLog:
+            return interpret(project.log.tables, learners.tables if learners else None, uncut)
+
+        key = (project.id, project.log.id, learners and learners.id, uncut)
+        return self._workspaces.get(key, lambda: Workspace((read or interpreted)()))
+
+    def forget(self, project_id: str | None) -> None:
+        for memo in (self._tables, self._workspaces):
+            memo.forget(lambda key: key[0] == project_id)
+
+    def sweep(self) -> None:
+        self.data.sweep()
+        self.forget(None)
+
+
+def library() -> Library:
+    """That of the app that is answering this request."""
+    return current_app.extensions["projects"]

@@ -1,0 +1,271 @@
+"""The projects of whoever is asking. Every change is saved at once."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any, Literal, TypeVar
+
+from flask import g
+from pydantic import BaseModel
+
+from learnmap.dashboard.projects.cache import Library, Workspace, library
+from learnmap.dashboard.projects.demos import CAMP, DEMO, DEMOS
+from learnmap.dashboard.projects.opened import Project, Upload, new_id
+from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject
+from learnmap.dashboard.storage import archive
+from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.dashboard.storage.disk import size_of
+from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.record import LONGEST_NAME, Record, StoredUpload, stored_recipe, understood
+from learnmap.dashboard.storage.results import StoredResult, write_result
+from learnmap.dashboard.storage.tables import without_private
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe_files import to_plain
+
+__all__ = ["CAMP", "DEMO", "DEMOS", "Listed", "Project", "ProjectStore", "Upload", "store"]
+
+LOCAL = "local"  # the one owner on a user's own machine
+MOST_VIEWS = 500
+Model = TypeVar("Model", bound=BaseModel)
+Shelf = Literal["choices", "views"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    id: str
+    name: str
+    created: datetime
+    expires: datetime | None = None
+    problem: str | None = None  # why it cannot be opened
+
+
+@dataclass(frozen=True)
+class ProjectStore:
+    """A demo or a shared project is the same for all. A visitor's choices there go to their own folder."""
+
+    library: Library
+    owner: str
+
+    def get(self, project_id: str) -> Project:
+        if project_id.startswith(SHARED):
+            return SharedProject.open(self.library, project_id).project
+        return self.library.project(self._folder(project_id), self._record(project_id))
+
+    def workspace(self, project: Project) -> Workspace:
+        if project.id.startswith(SHARED):
+            return SharedProject.open(self.library, project.id).workspace
+        return self.library.workspace(project)
+
+    def has(self, project_id: str) -> bool:
+        """Whether anything is stored under this id."""
+        return self.library.data.record(self._folder(project_id)) is not None
+
+    def listed(self) -> list[Listed]:
+        """The owner's own, the newest first."""
+        found = []
+        for folder in self.library.data.folders(self.owner):
+            try:
+                record = self.library.data.record(folder)
+            except LearnmapError as error:
+                found.append(
+                    Listed(
+                        id=folder.path.name,
+                        name="Unreadable project",
+                        created=datetime.now(UTC),
+                        problem=str(error),
+                    )
+                )
+                continue
+            if record and record.log and not record.draft:
+                expires = self.library.data.expiry(record)
+                found.append(
+                    Listed(id=folder.path.name, name=record.log.name, created=record.created, expires=expires)
+                )
+        return sorted(found, key=lambda one: one.created, reverse=True)
+
+    def size(self, project_id: str) -> int:
+        return size_of(self._folder(project_id).path)
+
+    def add(self, project: Project) -> None:
+        if project.draft:
+            self._remove_old_drafts()
+        with self.library.data.scratch() as scratch:
+            folder = ProjectFolder(scratch / "project")
+            folder.path.mkdir()
+            record = Record.new(
+                log=_written(folder, project.log, project.recipe),
+                learners=project.learners and _written(folder, project.learners, project.recipe),
+                simulated=project.simulated,
+                draft=project.draft,
+                recipe=to_plain(project.recipe),
+            )
+            self.adopt(folder, record, project.id)
+
+    def adopt(self, folder: ProjectFolder, record: Record, project_id: str | None = None) -> str:
+        """Takes in a folder that was made in the scratch folder. Returns its id."""
+        project_id = project_id or new_id()
+        folder.write(record.changed(created=datetime.now(UTC)))
+        with self.library.data.changing(self.owner):
+            self.library.data.place(folder, self.owner, project_id)
+        return project_id
+
+    def update(self, project_id: str, **changes: Any) -> None:
+        """Changes its `recipe`, its `learners`, or whether it is a `draft`."""
+        folder = self._writable(project_id)
+
+        def change(record: Record) -> Record:
+            fields = dict(changes)
+            if "recipe" in changes:
+                record = record.setting_aside("recipe", stored_recipe(record)[1])
+                fields["recipe"] = to_plain(changes["recipe"])
+            if changes.get("learners"):
+                before = size_of(folder.path)
+                fields["learners"] = _written(folder, changes["learners"], Recipe())
+                self.library.data.check_room(self.owner, int(size_of(folder.path) > before))
+            return record.changed(**fields)
+
+        self._change(project_id, change, tables="learners" in changes)
+
+    def rename(self, project_id: str, name: str) -> None:
+        self._own(project_id)
+        if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
+            raise LearnmapError(f"Give the project a name of 1 to {LONGEST_NAME} characters.")
+        self._change(
+            project_id, lambda old: old.changed(log=old.log and old.log.model_copy(update={"name": name}))
+        )
+
+    def delete(self, project_id: str) -> None:
+        """Of a demo, this removes the owner's changes."""
+        folder = self._folder(project_id)
+        had_log = (folder.path / "tables").exists()
+        with self.library.data.changing(self.owner):
+            self.library.data.remove(folder)
+        if had_log:
+            self.library.forget(project_id)
+
+    def delete_all(self) -> None:
+        for folder in self.library.data.folders(self.owner):
+            self.delete(folder.path.name)
+
+    def export(self, project_id: str, file: IO[bytes]) -> None:
+        with self.library.data.changing(self.owner):
+            archive.pack(self._own(project_id), file)
+
+    def link(self, project_id: str) -> str | None:
+        """The id under which anyone may read the project, if it is shared."""
+        link = self.library.data.links.of(self._own(project_id))
+        return SHARED + link.token if link else None
+
+    def share(self, project_id: str) -> None:
+        with self.library.data.changing(self.owner):
+            if not self.link(project_id):
+                self.library.data.links.make(self._own(project_id))
+
+    def revoke(self, project_id: str) -> None:
+        with self.library.data.changing(self.owner):
+            self.library.data.links.revoke(self._own(project_id))
+
+    def chosen(self, project_id: str, shelf: Shelf, name: str, kind: type[Model]) -> Model:
+        """A stored field that `kind` does not accept has its default."""
+        plain = getattr(self._record(project_id), shelf).get(name)
+        if plain is None and project_id.startswith(SHARED):
+            shared = SharedProject.open(self.library, project_id)
+            theirs = getattr(shared.record, shelf).get(name)
+            plain = theirs and shared.harmless(kind, theirs)
+        return understood(kind.model_validate, plain or {})[0]
+
+    def choose(self, project_id: str, shelf: Shelf, name: str, chosen: BaseModel) -> None:
+        def plain(model: BaseModel) -> dict[str, Any]:
+            # A view lies over a scene's own, so a default that was chosen counts.
+            return model.model_dump(
+                mode="json", exclude_defaults=shelf == "choices", exclude_unset=shelf == "views"
+            )
+
+        def change(record: Record) -> Record:
+            entries = dict(getattr(record, shelf))
+            refused = understood(type(chosen).model_validate, entries.pop(name, {}))[1]
+            latest = [*entries.items(), (name, plain(chosen))][-MOST_VIEWS if shelf == "views" else 0 :]
+            return record.setting_aside(f"{shelf}.{name}", refused).changed(**{shelf: dict(latest)})
+
+        if plain(chosen) != plain(self.chosen(project_id, shelf, name, type(chosen))):
+            self._change(project_id, change)
+
+    def result(self, project_id: str, key: str) -> Path | None:
+        """The file of a job's result: the owner's own, or else one that they may read."""
+        data = self.library.data
+        if project_id.startswith(SHARED):
+            folders = [SharedProject.open(self.library, project_id).folder]
+        else:
+            folders = [self._folder(project_id)]
+            folders += [data.folder(HOUSE, project_id)] * (project_id in DEMOS and data.hosted)
+        return next(filter(Path.exists, (folder.result(key) for folder in folders)), None)
+
+    def keep_result(self, project_id: str, key: str, result: StoredResult) -> None:
+        def change(record: Record) -> Record:
+            self.library.data.check_room(self.owner, result.size)
+            write_result(self._writable(project_id).result(key), result)
+            return record
+
+        self._change(project_id, change)
+
+    def _remove_old_drafts(self) -> None:
+        """Nobody can see them, so they must not pile up. The latest may be open in another tab."""
+        drafts = []
+        for folder in self.library.data.folders(self.owner):
+            with suppress(LearnmapError):
+                if (record := folder.record()) and record.draft:
+                    drafts.append((record.created, folder.path.name))
+        for _, project_id in sorted(drafts)[:-1]:
+            self.delete(project_id)
+
+    def _folder(self, project_id: str) -> ProjectFolder:
+        return self.library.data.folder(self.owner, project_id)
+
+    def _record(self, project_id: str) -> Record:
+        if project_id.startswith(SHARED):
+            SharedProject.open(self.library, project_id)
+        record = self.library.data.record(self._folder(project_id))
+        if record is None and project_id not in DEMOS and not project_id.startswith(SHARED):
+            raise self.library.data.missing()
+        return record or Record.new()
+
+    def _writable(self, project_id: str) -> ProjectFolder:
+        if project_id.startswith(SHARED):
+            raise LearnmapError(READ_ONLY)
+        return self._folder(project_id)
+
+    def _own(self, project_id: str) -> ProjectFolder:
+        folder = self._writable(project_id)
+        if not self._record(project_id).log:
+            raise LearnmapError("A demo cannot be renamed, exported or shared. Open a log of your own.")
+        return folder
+
+    def _change(self, project_id: str, change: Callable[[Record], Record], *, tables: bool = False) -> None:
+        data, folder = self.library.data, self._folder(project_id)
+        with data.changing(self.owner):
+            record = self._record(project_id)
+            if not self.has(project_id):  # the first change to a demo
+                with data.scratch() as scratch:
+                    (first := ProjectFolder(scratch / "project")).write(record)
+                    data.place(first, self.owner, project_id)
+            try:
+                changed = change(record)
+                data.check_room(self.owner, len(changed.to_bytes()) - len(record.to_bytes()))
+                folder.write(changed)
+            finally:
+                if tables:
+                    folder.remove_unused_tables(folder.record() or record)
+
+
+def _written(folder: ProjectFolder, upload: Upload, recipe: Recipe) -> StoredUpload:
+    named = [recipe.learner, recipe.action, recipe.session, *(rule.column for rule in recipe.coding.rules)]
+    tables = without_private(upload.tables, needed=list(filter(None, named)))
+    return folder.write_tables(upload.id, upload.name[:LONGEST_NAME], tables)
+
+
+def store() -> ProjectStore:
+    """That of whoever sent this request. On a host, there is none for a request without a visitor."""
+    return ProjectStore(library(), g.visitor if library().hosted else LOCAL)

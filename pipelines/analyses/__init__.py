@@ -1,0 +1,1 @@
+"""Each analysis is defined here once, for the pages, the commands, the recipe and the report."""

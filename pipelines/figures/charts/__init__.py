@@ -1,0 +1,1 @@
+"""These modules turn results into Plotly charts."""

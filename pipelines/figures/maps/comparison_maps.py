@@ -1,0 +1,52 @@
+"""The maps of a comparison: each group's own, and the difference of two."""
+
+from dataclasses import replace
+
+from learnmap.pipelines.figures.maps.difference_map import difference_scene
+from learnmap.pipelines.figures.maps.markov_map import markov_scene, probability_text
+from learnmap.pipelines.figures.maps.scene import Edge, Layout, Node, Reading, Scene
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair
+from learnmap.pipelines.inference.comparison.groups import Group
+
+
+def pair_scene(pair: MapPair, *, layout: Layout) -> Scene:
+    initial = pair.initial.set_index("action")
+    return difference_scene(
+        pair.matrix("first"),
+        pair.matrix("second"),
+        initial["first"],
+        initial["second"],
+        names=pair.names,
+        layout=layout,
+        evidence=pair.edges,
+        supported_starts=set(initial.index[initial["significant"]]),
+    )
+
+
+def group_scene(comparison: Comparison, group: Group, layout: Layout) -> Scene:
+    """With the probabilities that were compared, under either weighting."""
+    scene = replace(markov_scene(group.model, layout=layout), title=group.name)
+    if comparison.weight == "events":
+        return scene
+    pair = next(pair for pair in comparison.pairs if group in (pair.first, pair.second))
+    side = "first" if group is pair.first else "second"
+    probabilities = pair.edges.set_index(["from", "to"])[side].to_dict()
+    initial = pair.initial.set_index("action")[side].fillna(0)
+
+    def weighted_node(node: Node) -> Node:
+        starts = f"Starts {initial[node.name]:.1%} of a learner's sessions, on average"
+        return replace(node, ring=initial[node.name], tooltip=(node.tooltip[0], starts, *node.tooltip[2:]))
+
+    def weighted_edge(edge: Edge) -> Edge:
+        probability = probabilities[edge.source, edge.target]
+        reading = Reading(probability_text(probability), edge.readings[0].size * probability / edge.weight)
+        return replace(
+            edge,
+            weight=probability,
+            readings=(reading, *edge.readings[1:]),
+            tooltip=(f"Mean of the learners' own probabilities {reading.label}", *edge.tooltip[1:]),
+        )
+
+    return replace(
+        scene, nodes=tuple(map(weighted_node, scene.nodes)), edges=tuple(map(weighted_edge, scene.edges))
+    )

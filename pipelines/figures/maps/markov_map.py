@@ -1,0 +1,138 @@
+"""The scene of a first-order Markov model."""
+
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.maps.layout import MOST_NODES, lay_out
+from learnmap.pipelines.figures.maps.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
+from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.models.markov import MarkovModel
+
+MEASURES = {"probability": "Probability", "count": "Count", "learners": "Learners", "time": "Median time"}
+LEGEND = (
+    LegendEntry("What learners do next"),
+    LegendEntry("Share of sessions that start here", "ring"),
+)
+# One transition out of a rare action has probability 1, and would look like the strongest finding.
+# Such edges are dashed and thinner.
+FEWEST_EXITS = 10
+THIN_EVIDENCE = LegendEntry(f"From an action with under {FEWEST_EXITS} transitions", "dashed")
+TIME_UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
+
+
+def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
+    """Pass another scene's `layout` to keep its actions and their places."""
+    nodes = _nodes(model)
+    if not nodes and layout is None:
+        raise LearnmapError("There are no events to map. Widen the filters.")
+    names = layout.names if layout else [node.name for node in nodes[:MOST_NODES]]
+    edges = _edges(model, set(names))
+    timed = model.sequences.log.clock != "steps"
+    return Scene(
+        nodes=nodes,
+        edges=edges,
+        layout=layout or lay_out(nodes, edges),
+        measures={name: title for name, title in MEASURES.items() if timed or name != "time"},
+        legend=(*LEGEND, THIN_EVIDENCE) if any(edge.dash == "dashed" for edge in edges) else LEGEND,
+        transitions=len(model.sequences.transitions),
+    )
+
+
+def by_frequency(model: MarkovModel) -> NDArray[np.intp]:
+    """The codes of the actions that occur, the most frequent first."""
+    events = model.frequencies.to_numpy()
+    return np.argsort(-events, kind="stable")[: np.count_nonzero(events)]
+
+
+def probability_text(probability: float) -> str:
+    """Never 0.00 for what happened, nor 1.00 for what did not always."""
+    if 0 < probability < 0.005:
+        return "<0.01"
+    return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
+
+
+def duration_text(seconds: float) -> str:
+    for length, unit in TIME_UNITS:
+        if seconds >= length:
+            return f"{round(seconds / length, 1 if seconds < 10 * length else 0):g} {unit}"
+    return f"{seconds:.2g} s"
+
+
+def _nodes(model: MarkovModel) -> tuple[Node, ...]:
+    colours = action_colours(model.actions)
+    events, starts = model.frequencies.tolist(), model.initial_counts.tolist()
+    exits, sessions = model.counts.to_numpy().sum(axis=1), sum(starts)
+    nodes = []
+    for code in by_frequency(model):
+        name, initial = model.actions[code], starts[code] / (sessions or 1)
+        frequency = counted(events[code], "event")
+        tooltip = (frequency, f"Starts {starts[code]:,} of {counted(sessions, 'session')} ({initial:.1%})")
+        nodes.append(
+            Node(
+                name=name,
+                colour=colours[name],
+                note=frequency if exits[code] else "next: no data",
+                ring=initial,
+                tooltip=tooltip if exits[code] else ("Next: no data on what follows it", *tooltip),
+            )
+        )
+    return tuple(nodes)
+
+
+def _edges(model: MarkovModel, names: set[str]) -> tuple[Edge, ...]:
+    actions, counts = model.actions, model.counts.to_numpy()
+    drawn = np.array([action in names for action in actions])
+    sources, targets = np.nonzero(counts * drawn * drawn[:, None])
+    learners, seconds = _learners_and_times(model.sequences, sources * len(actions) + targets)
+    exits, most, most_learners = counts.sum(axis=1).tolist(), counts.max(), max(learners, default=0)
+    edges = []
+    for index, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        count = int(counts[source, target])
+        probability = count / exits[source]
+        size = probability * min(exits[source] / FEWEST_EXITS, 1)
+        readings = [
+            Reading(probability_text(probability), size),
+            Reading(f"{count:,}", sqrt(count / most)),
+            Reading(f"{learners[index]:,}", 0.6 * learners[index] / most_learners),
+        ]
+        tooltip = [
+            f"Probability {readings[0].label}",
+            f"{count:,} of {counted(exits[source], 'transition')} from this action",
+            counted(learners[index], "learner"),
+        ]
+        if seconds:
+            readings.append(Reading(duration_text(seconds[index]), size))
+            tooltip.append(f"Median time {readings[-1].label}")
+        edges.append(
+            Edge(
+                source=actions[source],
+                target=actions[target],
+                weight=probability,
+                count=count,
+                dash="dashed" if exits[source] < FEWEST_EXITS else "solid",
+                readings=tuple(readings),
+                tooltip=tuple(tooltip),
+            )
+        )
+    return tuple(edges)
+
+
+def _learners_and_times(sequences: Sequences, edges: NDArray[np.intp]) -> tuple[list[int], list[float]]:
+    """For each of these edges, its number of learners and, if the log has times, its median seconds."""
+    # Small keys get a radix sort, and a stable one leaves each learner's transitions together.
+    keys = np.full(len(sequences.actions) ** 2, len(edges), np.uint16)
+    keys[edges] = np.arange(len(edges))
+    keys = keys[sequences.edges]
+    positions = sequences.transitions[np.argsort(keys, kind="stable")]
+    ends = np.bincount(keys, minlength=len(edges))[: len(edges)].cumsum()
+    owners = np.split(sequences.event_learner[positions], ends)[:-1]
+    learners = [1 + int(np.count_nonzero(part[1:] != part[:-1])) for part in owners]
+    if sequences.log.clock == "steps":
+        return learners, []
+    pauses = np.diff(sequences.times)[positions] / np.timedelta64(1, "s")
+    return learners, [float(np.median(part)) for part in np.split(pauses, ends)[:-1]]

@@ -1,0 +1,1 @@
+"""These modules turn maps and charts into SVG, PDF and PNG files."""

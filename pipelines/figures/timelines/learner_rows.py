@@ -1,0 +1,103 @@
+"""A row for each learner, by the clock or by step, under any labelling of their events."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.charts.axes import time_title
+from learnmap.pipelines.figures.timelines.panels import panel_height, row_panels
+from learnmap.pipelines.figures.timelines.raster import Floats, Range, Window, clock_grid
+from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
+from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track, learner_rows
+from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.logs.sequences import Sequences
+
+Axis = Literal["clock", "step"]
+# Plotly counts dates in milliseconds.
+UNITS = {"calendar": np.timedelta64(1, "ms"), "elapsed": np.timedelta64(1, "m")}
+LONGEST_LAST_EVENT = np.timedelta64(1, "m")
+
+
+def timeline_plot(
+    sequences: Sequences,
+    tracks: Sequence[Track],
+    rows: Rows | None = None,
+    *,
+    by: Axis = "clock",
+    window: Window | None = None,
+    lit: NDArray[np.bool_] | None = None,
+    height: int = 300,
+    dark: bool = False,
+) -> go.Figure:
+    """Tracks are aligned with `sequences.codes`, and `rows` is `learner_rows` in any order.
+
+    A log with no times is drawn by step. Otherwise an event lasts until the next of its session.
+    `window`, `lit` and `height` are as in `index_plot`.
+    """
+    if by not in ("clock", "step"):
+        raise LearnmapError(f"A timeline runs by “clock” or by “step”, not by “{by}”.")
+    rows, clock = learner_rows(sequences) if rows is None else rows, sequences.log.clock
+    if by == "step" or clock == "steps" or not len(sequences):
+        return index_plot(tracks, rows, window=window, lit=lit, height=height, dark=dark)
+    height = panel_height(rows, height)
+    grid = clock_grid(rows, *event_spans(sequences), window or Window(), height)
+
+    def when(events: Positions) -> list[str]:
+        moments = np.datetime_as_string(sequences.times[events], "s").tolist()
+        return [one.replace("T", " ") if clock == "calendar" else one[11:] for one in moments]
+
+    x = {"type": "date"} if clock == "calendar" else {"title": {"text": "Minutes"}, "hoverformat": ".1f"}
+    return row_panels(tracks, rows, grid, x, when=when, lit=lit, height=height, dark=dark)
+
+
+def busy_timeline_plot(sequences: Sequences, tracks: Sequence[Track], rows: Rows, *, by: Axis) -> go.Figure:
+    """For a figure that is drawn once. By the clock it spans the busy days, and says what lies outside."""
+    span = busy_span(sequences) if by == "clock" else None
+    if span is None:
+        return timeline_plot(sequences, tracks, rows, by=by)
+    figure = timeline_plot(sequences, tracks, rows, window=zoomed(span.axis_range, None))
+    return figure.update_xaxes(title=time_title(span))
+
+
+def event_spans(sequences: Sequences) -> tuple[Floats, Floats]:
+    """When each event starts and ends, in the axis's unit.
+
+    Events with one timestamp share its span evenly, so that each can be seen. The last of a
+    session gets the log's typical pause, up to a minute.
+    """
+    unit = UNITS[sequences.log.clock]
+    times = (sequences.times - np.datetime64(0, "us")) / unit
+    opens = np.zeros(len(times) + 1, bool)
+    opens[sequences.offsets] = True
+    first = np.flatnonzero(opens[:-1] | (np.diff(times, prepend=np.nan) != 0))
+    sizes = np.diff(first, append=len(times))
+    spans = np.diff(times[first], append=np.nan)
+    known = ~opens[first + sizes] & (spans > 0)
+    longest = LONGEST_LAST_EVENT / unit
+    spans[~known] = min(np.median(spans[known]), longest) if known.any() else longest
+    shares = np.repeat(spans / sizes, sizes)
+    starts = times + shares * (np.arange(len(times)) - np.repeat(first, sizes))
+    return starts, starts + shares
+
+
+def zoomed(x: Sequence[object] | None, y: Sequence[object] | None) -> Window:
+    """The window that Plotly's ranges show. An axis without a usable range shows everything."""
+    return Window(_range(x), _range(y))
+
+
+def _range(ends: Sequence[object] | None) -> Range | None:
+    if not ends:
+        return None
+    low, high = sorted(map(_position, ends))
+    return (low, high) if low < high else None
+
+
+def _position(end: object) -> float:
+    if isinstance(end, str):
+        return float((pd.Timestamp(end).to_datetime64() - np.datetime64(0, "us")) / UNITS["calendar"])
+    return float(end) if isinstance(end, int | float) else np.nan

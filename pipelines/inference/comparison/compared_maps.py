@@ -1,0 +1,173 @@
+"""The maps of groups of learners, compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.differences import Pair, Pairwise, compare_tallies
+from learnmap.pipelines.inference.comparison.groups import Grouping, Periods
+from learnmap.pipelines.inference.comparison.periods import split_periods
+from learnmap.pipelines.inference.comparison.sentences import (
+    about_groups,
+    about_pair,
+    about_weights,
+    headline,
+)
+from learnmap.pipelines.inference.comparison.splits import split_learners
+from learnmap.pipelines.inference.resampling import draws_for
+from learnmap.pipelines.inference.tallies import (
+    Owned,
+    Weight,
+    edge_tally,
+    frequency_tally,
+    initial_tally,
+    require_sequences,
+)
+from learnmap.pipelines.logs.sequences import Sequences
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MapPair(Pair):
+    """`p` tests the whole map: its edges and initial probabilities. docs/api.md lists the columns."""
+
+    edges: pd.DataFrame
+    initial: pd.DataFrame
+    frequencies: pd.DataFrame
+    frequencies_p: float
+
+    @property
+    def sentences(self) -> list[str]:
+        return about_pair(self, self.edges, self.initial, self.frequencies)
+
+    def matrix(self, column: str = "difference") -> pd.DataFrame:
+        """`first`, `second` or `difference` with rows "from" and columns "to". NaN is no data."""
+        if column not in ("first", "second", "difference"):
+            raise LearnmapError(f"There is no matrix “{column}”. Choose first, second or difference.")
+        first, second = self.first.model.probabilities, self.second.model.probabilities
+        zeros = 0 * {"first": first, "second": second, "difference": first + second}[column].abs()
+        return self.edges.pivot(index="from", columns="to", values=column).reindex_like(zeros).fillna(zeros)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Pairwise[MapPair]):
+    """`edges`, `initial` and `frequencies` are those of the `main` pair: first group minus last."""
+
+    weight: Weight
+    draws: int
+    seed: int
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        return self.main.edges
+
+    @property
+    def initial(self) -> pd.DataFrame:
+        return self.main.initial
+
+    @property
+    def frequencies(self) -> pd.DataFrame:
+        return self.main.frequencies
+
+    @property
+    def sentences(self) -> list[str]:
+        """What was found, the verdict first. Names are the user's text: escape them for a page."""
+        return self.sentences_on(self.main)
+
+    def sentences_on(self, pair: MapPair) -> list[str]:
+        """The same, with the details of another pair."""
+        findings = pair.sentences if any(one.tested for one in self.pairs) else []
+        if len(self.pairs) > 1 or not findings:
+            others = [other.sentences[0] for other in self.pairs if other.differs and other is not pair]
+            findings = [headline(self), *findings, *others]
+        dominant = about_weights(self.grouping) if self.weight == "events" else []
+        return findings + about_groups(self) + dominant
+
+    def learner_values(self, source: str, target: str) -> pd.DataFrame:
+        """Each learner's own `probability` of one transition, and their `weight` in their group's.
+
+        A learner who never leaves `source` has no probability.
+        """
+        owned: Owned = self.grouping.owned
+        sequences, actions = owned.sequences, owned.sequences.actions
+        if unknown := [action for action in (source, target) if action not in actions]:
+            raise LearnmapError(f"There is no action “{unknown[0]}”. Check its spelling.")
+        leaving = sequences.transitions[sequences.codes[sequences.transitions] == actions.index(source)]
+        arriving = leaving[sequences.codes[leaving + 1] == actions.index(target)]
+        table = pd.DataFrame(
+            {
+                "learner": np.concatenate([group.learners for group in self.groups]),
+                "group": np.repeat(self.grouping.names, [group.size for group in self.groups]),
+                "count": np.bincount(owned.event_owner[arriving], minlength=owned.owners),
+                "exits": np.bincount(owned.event_owner[leaving], minlength=owned.owners),
+            }
+        )
+        weight = table["exits"] if self.weight == "events" else np.sign(table["exits"])
+        return table.assign(
+            probability=table["count"] / table["exits"],
+            weight=weight / weight.groupby(table["group"]).transform("sum"),
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+def groups(
+    sequences: Sequences,
+    by: str | pd.Series | None = None,
+    *,
+    split: str | float | None = None,
+    levels: Sequence[object] | None = None,
+    periods: Periods | None = None,
+) -> Grouping:
+    """Groups by an attribute (or a Series indexed by learner), or two periods of the same learners.
+
+    A number is cut by `split`: "median", "quartiles", the top and bottom "25%", or at a given value;
+    "levels" makes a group of each value. `levels` chooses and orders a category's groups.
+    `periods` is a day to cut at, or two (first day, last day) pairs.
+    """
+    require_sequences(sequences)
+    if by is not None and periods is None:
+        return split_learners(sequences, by, split, levels)
+    if periods is not None and all(setting is None for setting in (by, split, levels)):
+        return split_periods(sequences, periods)
+    raise LearnmapError(
+        "Say what to compare: either an attribute with --by or two periods with --periods "
+        "(in Python, by=... or periods=...)."
+    )
+
+
+def compare(
+    sequences: Sequences,
+    by: str | pd.Series | None = None,
+    *,
+    split: str | float | None = None,
+    levels: Sequence[object] | None = None,
+    periods: Periods | None = None,
+    weight: Weight = "events",
+    draws: int | None = None,
+    seed: int = 0,
+) -> Comparison:
+    """Test whether and where the groups' maps differ. A difference is the first group minus the second.
+
+    See `groups` for the choice of groups. With `weight="learners"` a group's probability is the mean
+    of its learners' own, so that everyone counts equally. `draws` is 10,000, falling to 1,000 for large maps.
+    """
+    grouping = groups(sequences, by, split=split, levels=levels, periods=periods)
+    return compare_maps(grouping, weight=weight, draws=draws, seed=seed)
+
+
+def compare_maps(grouping: Grouping, *, weight: Weight, seed: int, draws: int | None = None) -> Comparison:
+    owned = grouping.owned
+    parameters = [edge_tally(owned, weight), initial_tally(owned, weight)]
+    draws = draws_for(draws, sum(len(one.whole) for one in parameters), grouping.pairs)
+    maps = compare_tallies(parameters, grouping, draws=draws, seed=seed)
+    # Tested apart: with one map, longer sessions alone change how often each action occurs.
+    amounts = compare_tallies([frequency_tally(owned, weight)], grouping, draws=draws, seed=seed)
+    pairs = tuple(
+        MapPair(pair.first, pair.second, pair.p, edges, initial, frequencies, amount.p)
+        for (pair, (edges, initial)), (amount, (frequencies,)) in zip(maps, amounts, strict=True)
+    )
+    return Comparison(grouping, pairs, weight, draws, seed)

@@ -1,0 +1,171 @@
+"""A fitted mixture as named clusters: how many to take, what is typical of each, and who uses which."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.periods import week_numbers
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
+from learnmap.pipelines.inference.tactics.cluster_names import checked_cluster_names, descriptive_names
+from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.models.markov import MarkovModel
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
+
+SMALLEST_SHARE = 0.02
+TYPICAL_LENGTHS = (0.5, 0.25, 0.75, 0.9)  # quantiles
+
+
+def propose_clusters(selection: "Selection") -> "Fit":
+    """The lowest BIC among the candidates whose every cluster holds 2% of the units, or else the smallest."""
+    sound = [fit for fit in selection.fits if fit.sizes["share"].min() >= SMALLEST_SHARE]
+    return min(sound, key=lambda fit: fit.bic) if sound else min(selection.fits, key=lambda fit: fit.df)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters:
+    """Each sequence counts in its most probable cluster. Clusters of sessions are study tactics."""
+
+    fit: "Fit"
+    names: tuple[str, ...]
+
+    @property
+    def sequences(self) -> Sequences:
+        return self.fit.sequences
+
+    @cached_property
+    def codes(self) -> NDArray[np.int64]:
+        """The cluster of each of `sequences`, as a position in `names`."""
+        return self.fit.sequence_clusters
+
+    @property
+    def are_tactics(self) -> bool:
+        """Whether one learner can be in several clusters, session by session."""
+        return self.fit.model.per == "sequence" and self.fit.robust
+
+    @property
+    def unit(self) -> str:
+        return "session" if self.are_tactics else "learner"
+
+    @property
+    def sizes(self) -> pd.DataFrame:
+        return self.named(self.fit.sizes[["count", "share"]]).astype({"count": int})
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of the fit, with these names in place of "Cluster 1" and so on."""
+        names = dict(zip(self.fit.model.clusters, self.names, strict=True))
+        return table.rename(index=names, columns=names)
+
+    def position(self, cluster: int | str) -> int:
+        return self.names.index(cluster) if cluster in self.names else self.fit.model.position(cluster)
+
+    def members(self, cluster: int | str) -> Sequences:
+        return self.sequences.select(self.codes == self.position(cluster))
+
+    @cached_property
+    def mix(self) -> pd.DataFrame:
+        """Each learner's number of sessions in each cluster."""
+        learners, owner = np.unique(self.sequences.learner, return_inverse=True)
+        index = self.sequences.log.learners.index[learners].rename("learner")
+        return pd.DataFrame(self._tally(owner, len(learners)), index, self.names)
+
+    @cached_property
+    def by_week(self) -> pd.DataFrame:
+        """The same for each learner and each week in which they had a session. Weeks count from 1."""
+        week = week_numbers(self.sequences)[0]
+        weeks = int(week.max()) + 1
+        pairs, owner = np.unique(self.sequences.learner * np.int64(weeks) + week, return_inverse=True)
+        learners = self.sequences.log.learners.index[pairs // weeks]
+        index = pd.MultiIndex.from_arrays([learners, pairs % weeks], names=["learner", "week"])
+        return pd.DataFrame(self._tally(owner, len(pairs)), index, self.names)
+
+    @property
+    def memberships(self) -> pd.DataFrame:
+        """A row for each sequence: its learner, start, length and cluster, and the probability of that."""
+        sequences, per_unit = self.sequences, np.diff(self.fit.data.in_order.segments_at)
+        table = {
+            "learner": sequences.log.learners.index[sequences.learner],
+            "start": sequences.times[sequences.offsets[:-1]],
+            "events": sequences.lengths,
+            "cluster": pd.Categorical.from_codes(self.codes, self.names),
+            "probability": np.repeat(self.fit.posterior.to_numpy().max(axis=1), per_unit),
+        }
+        return pd.DataFrame(table).drop(columns=[] if sequences.log.clock == "calendar" else ["start"])
+
+    def effects(self, reference: int | str = 0) -> pd.DataFrame:
+        """The fit's coefficients, with `q` and `significant` for all but intercepts and undetermined ones.
+
+        `step` is a fair amount of each term to compare by: 1 for a level, and a number's standard deviation.
+        """
+        table = self.fit.coefficients(reference=self.position(reference))
+        is_effect = np.tile([bool(term) for term in self.fit.model.design.terms], len(self.names) - 1)
+        tested = is_effect & np.isfinite(table["se"].to_numpy())
+        q = np.full(len(table), np.nan)
+        q[tested] = benjamini_hochberg(table["p"].to_numpy()[tested])
+        names = dict(zip(self.fit.model.clusters, self.names, strict=True))
+        design = self.fit.model.design.matrix(self.fit.data.covariates)
+        step = np.where(np.isin(design, (0, 1)).all(axis=0), 1, design.std(axis=0))
+        table = table.rename(index=names, level="cluster").reset_index()
+        return table.assign(q=q, significant=q <= ALPHA, step=np.tile(step, len(self.names) - 1))
+
+    def _tally(self, owner: NDArray[np.intp], owners: int) -> NDArray[np.intp]:
+        size = len(self.names)
+        return np.bincount(owner * size + self.codes, minlength=owners * size).reshape(owners, size)
+
+    def typical(self, cluster: int | str) -> Sequences:
+        """Up to four real sequences: at each of the cluster's usual lengths, the one whose first action and
+        transitions are most like the whole cluster's, by cosine."""
+        members = self.members(cluster)
+        chosen = np.zeros(len(members), bool)
+        if len(members):
+            usual, lengths = np.bincount(_steps(members)), members.lengths
+            seen: list[list[int]] = []
+            for length in np.quantile(lengths, TYPICAL_LENGTHS, method="lower"):
+                alike = np.flatnonzero(lengths == length)
+                likeness = _likeness(members.select(lengths == length), usual)
+                for one in alike[np.argsort(-likeness, kind="stable")][:50]:
+                    if (codes := members.codes[members.offsets[one] :][:length].tolist()) not in seen:
+                        seen.append(codes)
+                        chosen[one] = True
+                        break
+        return members.select(chosen)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Clusters: {', '.join(f'{name} ({share:.0%})' for name, share in self.sizes['share'].items())}>"
+        )
+
+
+def clusters(fit: "Fit", names: Sequence[str] | None = None) -> Clusters:
+    """Name the clusters of a fit. Without `names`, each is called after the actions that mark it out."""
+    if not hasattr(fit, "sequence_clusters"):
+        raise LearnmapError("Clusters come from one fit. Pass lm.propose_clusters(selection), or its best.")
+    count = len(fit.model.clusters)
+    if names is not None:
+        return Clusters(fit, checked_cluster_names(names, count))
+    codes = fit.sequence_clusters
+    parts = [MarkovModel(fit.sequences.select(codes == one)) for one in range(count)]
+    return Clusters(fit, descriptive_names(parts, MarkovModel(fit.sequences)))
+
+
+def _likeness(some: Sequences, usual: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Proportional to the cosine between each sequence's counts of steps and the `usual` ones."""
+    step, owner = _steps(some), np.repeat(np.arange(len(some)), some.lengths)
+    own = pd.factorize(owner * len(usual) + step)[0]
+    return np.bincount(owner, usual[step]) / np.sqrt(np.bincount(owner, np.bincount(own)[own]))
+
+
+def _steps(sequences: Sequences) -> NDArray[np.int64]:
+    """Each event with the one before it, as one number."""
+    size = len(sequences.actions) + 1  # the last stands for a start, and for a missing action
+    codes = np.where(sequences.codes == MISSING, size - 1, sequences.codes).astype(np.int64)
+    before = np.roll(codes, 1)
+    before[sequences.offsets[:-1]] = size - 1
+    return before * size + codes

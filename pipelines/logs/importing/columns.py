@@ -1,0 +1,223 @@
+"""Which columns say who acted, what they did and when."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
+from learnmap.pipelines.logs.limits import MAX_ACTIONS
+from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.source import FILE, Source
+from learnmap.pipelines.logs.times.column import NUMBER, STEP_NAME
+from learnmap.pipelines.logs.values import joined, sample
+from learnmap.pipelines.text.names import find_column, first_column, quoted, squash
+
+# Patterns for squashed names, the most telling first.
+_ID = "(id|name|no|nr|number|code|key|email|login|fullname)?"
+LEARNER_NAMES = (
+    "(anon|anonymous|id)?(learner|student|user|actor|person|pupil|participant|child|player|alumno|estudiante|usuario"
+    f"|étudiant|élève|utilisateur|schüler|nutzer|benutzer|aluno|studente|utente|leerling|gebruiker){_ID}|subjectid|[us]id",
+    "(full)?name|email(address)?|login|who|author",
+    f"case{_ID}",
+    f"(team|group|pair){_ID}",
+    "id",
+)
+ACTION_NAMES = (
+    "(action|acción|aktion|azione|ação|actie)(name|type|label|code)?",
+    "(activity|actividad|activité|aktivität|attività|atividade|activiteit)(name|type|label|code)?",
+    "(event|evento|événement|ereignis)(name|type|label|code)?|verb|behaviou?r",
+    "type|state|code|category|what|command|operation",
+)
+TIME_NAMES = (
+    "(event|action|log|server|created|start)?(timestamp|datetime|dateandtime)(utc|ms|s)?|timecreated|createdat|ts|when",
+    "(event|action|log|start|elapsed)?(time|zeit|zeitstempel|hora|heure|tiempo|ora|tijd)(utc|elapsed)?"
+    "(in)?(s|secs?|seconds|ms|millis(econds)?|min|minutes)?|t|start(ed)?|(elapsed)?(secs?|seconds|ms|milliseconds)|elapsed"
+    "|(seconds|time)(from|since)start",
+    "(event|action|log|start)?(date|day|datum|fecha|data)",
+    STEP_NAME,
+)
+SESSION_NAMES = (
+    f"(session|sitting|meeting|sequence|trial|run){_ID.rstrip('?')}|session|sitting|meeting|trial",
+)
+DATE_LIKE = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d.*\d:\d\d|^1\d{9}(?:\d{3})?(?:[.,]\d+)?$"
+CLOCK_ALONE = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
+BOTH = "Date and time"
+
+
+@dataclass(frozen=True)
+class Columns:
+    learner: str
+    action: str
+    time: str | None  # without one, the order of the rows is the order of the events
+    tiebreak: str | None
+    session: str | None
+
+
+def named(table: pd.DataFrame, tiers: Sequence[str]) -> list[str]:
+    """The columns, not empty, whose names are in the first tier that has any."""
+    for tier in tiers:
+        if found := [name for name in table if re.fullmatch(tier, squash(name)) and table[name].count()]:
+            return found
+    return []
+
+
+def join_date_and_time(table: pd.DataFrame) -> pd.DataFrame:
+    """A date in one column and the time of day in another are one time."""
+    clocks = [
+        name for name in named(table, TIME_NAMES[:2]) if _share(table[name], CLOCK_ALONE, whole=True) > 0.9
+    ]
+    days = named(table, TIME_NAMES[2:3]) if clocks else []
+    if not days or _share(table[days[0]], r"\d\D+\d") < 0.9:
+        return table
+    day = table[days[0]].astype("str").str.removesuffix(" 00:00:00")
+    return table.assign(**{BOTH: joined(day, table[clocks[0]], " ")})
+
+
+def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping[str, str]) -> Columns:
+    """What the user named, else what the source declares, else what the table suggests."""
+
+    def chosen(name: str | None, declared: Sequence[str]) -> str | None:
+        if not name:
+            return first_column(table.columns, *declared)
+        local = None if name in table else first_column(renamed, name)
+        return find_column(table.columns, renamed[local] if local else name)
+
+    learner = chosen(None if source.is_wide else recipe.learner, source.learner)
+    action = chosen(recipe.action, _levels(source, table, recipe.coding.level))
+    time = chosen(recipe.time, source.time)
+    session = chosen(recipe.session, source.session)
+    tiebreak = chosen(None, source.tiebreak)
+    if source.time:
+        if not learner or not action:
+            raise LearnmapError(
+                f"This looks like {source.title}, "
+                f"but nothing in it says {'what was done' if learner else 'who acted'}. "
+                f"Export it again with all its columns, or choose one of {quoted(table.columns)} "
+                f"({'--action' if learner else '--learner'})."
+            )
+        return Columns(learner, action, time, tiebreak, session)
+
+    def free() -> pd.DataFrame:
+        return table.drop(columns=[name for name in {learner, action, time, session, FILE} if name in table])
+
+    time = time or _time(free(), recipe)
+    understood = bool(action or named(free(), ACTION_NAMES))
+    learner = learner or _learner(free(), understood and table[FILE].nunique() > 1, understood)
+    if len(table) > 1 and table[learner].nunique() == table[learner].count():
+        raise NotALogError(
+            f"Each value of “{learner}” has just one row, so this is a list of people or results, not a log. "
+            "A log has one row per event. Add grades to a log as its table of learners (--learners)."
+        )
+    action = action or _action(free(), table[learner])
+    return Columns(learner, action, time, next(iter(named(free(), [STEP_NAME])), None), session)
+
+
+def available_levels(source: Source, table: pd.DataFrame) -> dict[str, str]:
+    found = {level: first_column(table.columns, name) for level, name in source.levels.items()}
+    return {level: name for level, name in found.items() if name}
+
+
+def _levels(source: Source, table: pd.DataFrame, level: str | None) -> list[str]:
+    levels = available_levels(source, table)
+    if level and level not in levels:
+        remedy = f"Choose from {quoted(levels)}." if len(levels) > 1 else "Choose a column with --action."
+        raise LearnmapError(f"This log has no level “{level}”. {remedy}")
+    return [levels[level]] if level else list(levels.values())
+
+
+def _share(column: pd.Series, pattern: str, *, whole: bool = False) -> float:
+    values = sample(column)
+    return (
+        float((values.str.fullmatch(pattern) if whole else values.str.contains(pattern)).mean())
+        if len(values)
+        else 0
+    )
+
+
+def _time(table: pd.DataFrame, recipe: Recipe) -> str | None:
+    if BOTH in table:
+        return BOTH
+    with_digits = table[[name for name in table if _share(table[name], r"\d") > 0.5]]
+    found = named(with_digits, TIME_NAMES[:2]) or named(with_digits, TIME_NAMES[2:3])
+    found = found or [
+        name for name in with_digits if _share(table[name], DATE_LIKE) > 0.8 and not _is_id(name)
+    ]
+    found = found or named(with_digits, TIME_NAMES[3:])
+    if not found and not recipe.row_order:
+        raise NotALogError(
+            "This table is not a log: none of its columns "
+            f"({quoted(table.columns)}) holds times or step numbers. "
+            "A log has one row per event, with who, what and when. "
+            "Name the time column (--time), or, if the rows "
+            "are events in order, say so (--row-order oldest-first). Grades go beside a log (--learners)."
+        )
+    return _one_of(found, table, "time", "Which column says when each event happened?") if found else None
+
+
+def _learner(table: pd.DataFrame, one_file_each: bool, understood: bool) -> str:
+    found = named(table, LEARNER_NAMES)
+    if found == named(table, LEARNER_NAMES[-1:]) and understood:
+        found = [name for name in found if table[name].nunique() < table[name].count()]  # not an event's id
+    if not found:
+        others = [
+            name
+            for name in table
+            if name not in named(table, ACTION_NAMES) and 1 < table[name].nunique() < len(table)
+        ]
+        empty = [name for name in table if re.fullmatch(LEARNER_NAMES[0], squash(name))]
+        if one_file_each or not (others or empty):
+            return FILE
+        choices = _described(table, others) | {FILE: "The name of the file: it holds one learner"}
+        note = f"“{empty[0]}” is empty. " if empty else ""
+        raise AmbiguityError(f"{note}Which column says who acted?", "learner", choices)
+    # An id and a name for the same people are no ambiguity; the id also tells namesakes apart.
+    finest = max(found, key=lambda name: (table[name].nunique(), _is_id(name)))
+    people = len(table[found].dropna().drop_duplicates()) if len(found) > 1 else 0
+    if people <= table[finest].nunique() and all(table[name].nunique() >= 0.8 * people for name in found):
+        return finest
+    return _one_of(found, table, "learner", "Which column says who acted?")
+
+
+def _action(table: pd.DataFrame, learner: pd.Series) -> str:
+    found = named(table, ACTION_NAMES)
+    if words := [name for name in found if _share(table[name], NUMBER, whole=True) < 0.5]:
+        found = words
+    found = found or [
+        name
+        for name in table
+        if not _is_id(name)
+        and _share(table[name], NUMBER, whole=True) < 0.5
+        and _share(table[name], DATE_LIKE) < 0.5
+        and 1 < table[name].nunique() <= MAX_ACTIONS
+        and table[name].groupby(learner, observed=True).nunique().max() > 1
+    ]
+    if not found:
+        raise NotALogError(
+            "This table is not a log: "
+            f"none of its other columns ({quoted(table.columns)}) names an action; they "
+            "look like totals or attributes. Name the action column (--action), "
+            "or add the table to a log (--learners)."
+        )
+    return _one_of(found, table, "action", "Which column says what was done?")
+
+
+def _is_id(name: str) -> bool:
+    return bool(re.search(r"(?i:(^|[\W_])id)$|[a-z](Id|ID)$|(?i:(user|student|course|session)id)$", name))
+
+
+def _one_of(found: list[str], table: pd.DataFrame, setting: str, question: str) -> str:
+    if len(found) > 1:
+        raise AmbiguityError(question, setting, _described(table, found))
+    return found[0]
+
+
+def _described(table: pd.DataFrame, names: list[str]) -> dict[str, str]:
+    return {
+        name: (
+            f"{name}: {table[name].nunique():,} different values, "
+            f"such as {quoted(sample(table[name]).unique()[:2])}"
+        )
+        for name in names
+    }

@@ -1,0 +1,1 @@
+"""These modules turn sequences and attributes into the arrays that a model is fitted to."""

@@ -1,0 +1,1 @@
+"""These modules hold what a fitted model says about its data."""

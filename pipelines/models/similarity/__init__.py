@@ -1,0 +1,1 @@
+"""These modules measure how alike sequences are, and sort them by it."""

@@ -1,0 +1,1 @@
+"""These modules decide what may be shown to others, and hide the rest."""

@@ -1,0 +1,1 @@
+"""These modules match and write words, for every other part."""
