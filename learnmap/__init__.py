@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 if Path(__file__).with_name("pipelines").is_file():
     __path__.append(str(Path(__file__).parents[1]))  # noqa: F405
 
+from learnmap.pipelines.version import __version__ as __version__  # it needs the path above
+
 # Lightest first: a name costs the imports of its own topic and of those before it.
 _TOPICS = (
     "logs",

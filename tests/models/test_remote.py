@@ -98,7 +98,7 @@ def test_the_dashboard_goes_by_its_setting_and_another_version_is_refused(machin
     local = run_fit(sessions, reporter, clusters=2, starts=8)
     monkeypatch.setenv("LEARNMAP_CLUSTER", machines.address)
     assert run_fit(sessions, reporter, clusters=2, starts=8).data["fits"] == local.data["fits"]
-    monkeypatch.setattr(remote, "VERSION", "0.0.1")
+    monkeypatch.setattr(remote, "__version__", "0.0.1")
     with pytest.raises(lm.LearnmapError, match=r"does not have learnmap 0\.0\.1"):
         run_fit(sessions, reporter, clusters=2)
 

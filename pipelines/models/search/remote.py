@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
-from importlib.metadata import version
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.version import __version__
 
-VERSION = version("learnmap")
 SECONDS_TO_CONNECT = 3
 SECONDS_WITHOUT_WORKERS = 30
 SECONDS_BETWEEN_CHECKS = 1
@@ -131,12 +131,12 @@ def connected(address: str) -> Iterator[Remote]:
 
 def _check_machines(client: Any, address: str) -> None:
     """Another version might give another answer."""
-    theirs = client.run(version, "learnmap", on_error="return")
+    theirs = client.run(resolve_name, "learnmap:__version__", on_error="return")
     try:
-        theirs[address] = client.run_on_scheduler(version, "learnmap")
-    except ImportError:
+        theirs[address] = client.run_on_scheduler(resolve_name, "learnmap:__version__")
+    except (ImportError, AttributeError):
         theirs[address] = None
-    if others := [machine for machine, found in theirs.items() if found != VERSION]:
+    if others := [machine for machine, found in theirs.items() if found != __version__]:
         raise RemoteError(
-            f"{others[0]} does not have learnmap {VERSION}. Install that version on every machine."
+            f"{others[0]} does not have learnmap {__version__}. Install that version on every machine."
         )
