@@ -12,6 +12,7 @@ from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.data.columns import unreadable
 from learnmap.dashboard.pages.projects.menu import project_menu
+from learnmap.dashboard.pages.projects.new_defaults import new_defaults_offer
 from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
@@ -52,6 +53,7 @@ def route(pathname: str | None, query: str | None, scheme: str | None, _: str | 
         content = [
             _heading(page, section, query, chips),
             *_cautions(project),
+            *new_defaults_offer(project),
             html.Div(body, className="stack"),
         ]
     menu = [_link([icon(one.icon), one.title], one.path(), query, one is page) for one in pages]

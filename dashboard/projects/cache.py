@@ -11,6 +11,7 @@ from learnmap.dashboard.projects.demos import DEMOS
 from learnmap.dashboard.projects.memo import Memo
 from learnmap.dashboard.projects.opened import Project, Upload
 from learnmap.dashboard.settings import ServerSettings
+from learnmap.dashboard.storage.conversion import still_in_force
 from learnmap.dashboard.storage.data_folder import DataFolder
 from learnmap.dashboard.storage.folder import ProjectFolder
 from learnmap.dashboard.storage.record import DAMAGED, Record, StoredUpload, stored_recipe
@@ -64,7 +65,14 @@ class Library:
         if "recipe" in record.model_fields_set:
             recipe, refused = stored_recipe(record)
             project = replace(project, recipe=recipe, not_understood=tuple(refused))
-        return replace(project, draft=record.draft, expires=self.data.expiry(record))
+        old_defaults = still_in_force(record.settings) if record.old_defaults else []
+        return replace(
+            project,
+            draft=record.draft,
+            expires=self.data.expiry(record),
+            from_format=record.from_format,
+            new_defaults=tuple(dict.fromkeys(one.news for one in old_defaults if one.news)),
+        )
 
     def workspace(self, project: Project, read: Callable[[], EventLog] | None = None) -> Workspace:
         """Cutting sessions in another way does not read the log again."""

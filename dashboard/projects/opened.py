@@ -47,6 +47,8 @@ class Project:
     # The store fills in the rest.
     expires: datetime | None = None
     not_understood: tuple[str, ...] = ()  # stored fields of the recipe that this release cannot apply
+    from_format: int | None = None  # the storage format that it was converted from
+    new_defaults: tuple[str, ...] = ()  # a sentence on each default that it has yet to take or decline
     read_only: bool = False  # it was opened through a link
 
     @property

@@ -15,6 +15,7 @@ from learnmap.dashboard.projects.demos import CAMP, DEMO, DEMOS
 from learnmap.dashboard.projects.opened import Project, Upload, new_id
 from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject
 from learnmap.dashboard.storage import archive
+from learnmap.dashboard.storage.conversion import with_new_defaults
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.dashboard.storage.disk import size_of
 from learnmap.dashboard.storage.folder import ProjectFolder
@@ -129,6 +130,16 @@ class ProjectStore:
 
         self._change(project_id, change, tables="learners" in changes)
 
+    def settle_defaults(self, project_id: str, *, take_new: bool) -> None:
+        """Ends the offer of new defaults to a converted project, by taking or declining them."""
+        self._writable(project_id)
+
+        def change(record: Record) -> Record:
+            settings = with_new_defaults(record.settings) if take_new else {}
+            return record.changed(**settings | {"old_defaults": ()})
+
+        self._change(project_id, change)
+
     def rename(self, project_id: str, name: str) -> None:
         self._own(project_id)
         if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
@@ -202,6 +213,12 @@ class ProjectStore:
             folders = [self._folder(project_id)]
             folders += [data.folder(HOUSE, project_id)] * (project_id in DEMOS and data.hosted)
         return next(filter(Path.exists, (folder.result(key) for folder in folders)), None)
+
+    def result_files(self, project_id: str) -> list[Path]:
+        """Returns the JSON files of the results that are stored in the project itself."""
+        shared = project_id.startswith(SHARED)
+        folder = SharedProject.open(self.library, project_id).folder if shared else self._folder(project_id)
+        return sorted(folder.path.glob("results/*.json"))
 
     def keep_result(self, project_id: str, key: str, result: StoredResult) -> None:
         def change(record: Record) -> Record:

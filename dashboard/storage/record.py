@@ -9,12 +9,13 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
+from learnmap.dashboard.storage.conversion import converted
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.limits import MAX_FILES, MEGABYTE
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.recipe_files import from_plain
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 10 * MEGABYTE
 LONGEST_NAME = 200
 ID = r"[A-Za-z0-9_-]{1,64}"
@@ -59,6 +60,8 @@ class Record(_Stored):
     choices: dict[str, Plain] = {}
     views: dict[str, Plain] = {}
     set_aside: tuple[Plain, ...] = ()
+    from_format: int | None = None  # the format that it was converted from
+    old_defaults: tuple[str, ...] = ()  # the places of the settings that the conversion wrote
 
     @classmethod
     def new(cls, **fields: Any) -> "Record":
@@ -69,7 +72,7 @@ class Record(_Stored):
         try:
             plain = orjson.loads(content)
             if plain["format"] <= FORMAT:
-                return cls.model_validate(plain)
+                return cls.model_validate(converted(plain) if plain["format"] == 1 else plain)
         except (ValueError, TypeError, KeyError) as error:
             raise LearnmapError(DAMAGED) from error
         raise LearnmapError("A newer release of learnmap saved this project. Update learnmap to open it.")
@@ -81,6 +84,11 @@ class Record(_Stored):
                 f"A project holds at most {MOST_BYTES // MEGABYTE} MB of names, rules and codes. Remove some."
             )
         return content
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The part of the record in which a conversion writes old defaults."""
+        return self.model_dump(include={"recipe", "choices", "old_defaults"}, exclude_unset=True)
 
     @property
     def uploads(self) -> list[StoredUpload]:

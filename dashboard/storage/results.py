@@ -1,7 +1,9 @@
 """The result of a job: a JSON file, and a Parquet file beside it if it has arrays."""
 
+import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ import pyarrow.parquet as parquet
 from numpy.typing import NDArray
 
 from learnmap.dashboard.storage.disk import content_of, move, replacing
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +46,25 @@ def write_result(path: Path, result: StoredResult) -> None:
     with replacing(path) as target:
         shapes = {name: array.shape for name, array in result.arrays.items()}
         target.write(orjson.dumps(vars(result) | {"arrays": shapes}))
+
+
+def sessions_digest(sessions: Sequences) -> str:
+    """Returns the digest by which a stored result is known to come from these sessions."""
+    found = hashlib.blake2b(digest_size=16)
+    for array in (sessions.codes, sessions.offsets, sessions.learner):
+        found.update(np.ascontiguousarray(array, "<i8").data)
+    return found.hexdigest()
+
+
+def stored_settings(files: Iterable[Path], task: str, sessions: str | None) -> dict[str, dict[str, Any]]:
+    """Returns, by key, the settings of this task's readable results. `sessions` is a digest, or any."""
+    found = {}
+    for file in files:
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            plain = orjson.loads(content_of(file))
+            if plain["task"] == task and sessions in (None, plain["sessions"]):
+                found[file.stem] = dict(plain["settings"])
+    return found
 
 
 def read_result(path: Path) -> StoredResult:

@@ -143,7 +143,7 @@ def test_what_is_not_understood_is_neither_fatal_nor_lost(client, project):
     assert (record["extension"], record["choices"]["old page"]) == ([7], {"a": 1})
     assert b'{"from": "another release"}' in files_in(record_file(project).parent).values()
 
-    edit_record(project, format=2)
+    edit_record(project, format=3)
     assert "newer release" in store().listed()[0].problem
     with pytest.raises(LearnmapError, match="newer release"):
         scope.choose(EvidenceChoices(week=3))

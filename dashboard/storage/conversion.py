@@ -1,0 +1,113 @@
+"""The conversion of a project from storage format 1 to format 2.
+
+Defaults are not stored, so a default that has changed since format 1 is written into the project as an
+ordinary setting. The project then shows what it showed, and its pages offer the new defaults.
+
+A place is a dotted path into project.json, such as `recipe.coding.level` or `choices.compare.split`. The
+settings that are stored with the results of a task have the place `results.<task>`.
+"""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class OldDefault:
+    """The `value` that makes the setting at `place` behave as it did in format 1."""
+
+    place: str
+    value: Any  # as JSON has it, so a list and not a tuple
+    news: str = ""  # a sentence that tells a teacher what the new default does; none for `results.`
+
+
+OLD_DEFAULTS: tuple[OldDefault, ...] = ()
+
+# Fields that were renamed or moved, as (old place, new place). They move before old defaults are written.
+MOVED: tuple[tuple[str, str], ...] = ()
+
+
+def converted(record: Json) -> Json:
+    """Returns the content of a project.json in format 1 as it is in format 2."""
+    record = deepcopy(record)
+    # A demo's folder has a recipe only if its visitor changed it. Otherwise the demo's own applies.
+    shelves = ("choices", "recipe") if record.get("log") or "recipe" in record else ("choices",)
+    written = _bring_up_to_date(record, shelves)
+    return record | {"format": 2, "from_format": 1, "old_defaults": written}
+
+
+def result_settings(task: str, settings: Json) -> Json:
+    """Returns the settings that were stored with a result, as its task takes them now.
+
+    A result stores all its settings, so those of a result in format 2 come back as they are.
+    """
+    holder = {"results": {task: deepcopy(settings)}}
+    _bring_up_to_date(holder, (f"results.{task}",))
+    return holder["results"][task]
+
+
+def still_in_force(record: Json) -> list[OldDefault]:
+    """Returns the old defaults that the conversion wrote, and that nobody has changed or accepted since."""
+    written = record.get("old_defaults", ())
+    return [one for one in OLD_DEFAULTS if one.place in written and _holds(record, one)]
+
+
+def with_new_defaults(record: Json) -> Json:
+    """Returns the record without the old defaults that are still in force."""
+    record = deepcopy(record)
+    for one in still_in_force(record):
+        holder, name = _holder(record, one.place)
+        del holder[name]
+    return record | {"old_defaults": []}
+
+
+def recipe_in_format_1(recipe: Json) -> Json:
+    """Returns a stored recipe as format 1 had it, when the settings in `OLD_DEFAULTS` were not stored."""
+    record = {"recipe": deepcopy(recipe)}
+    for one in OLD_DEFAULTS:
+        if _holds(record, one):
+            holder, name = _holder(record, one.place)
+            del holder[name]
+    for old, new in MOVED:
+        _move(record, new, old)
+    return {name: value for name, value in record["recipe"].items() if value != {}}
+
+
+def _bring_up_to_date(plain: Json, within: tuple[str, ...]) -> list[str]:
+    """Moves fields and writes old defaults below the places `within`. Returns the places that it wrote."""
+    starts = tuple(f"{place}." for place in within)
+    for old, new in MOVED:
+        if old.startswith(starts):
+            _move(plain, old, new)
+    written = []
+    for one in OLD_DEFAULTS:
+        if one.place.startswith(starts):
+            holder, name = _holder(plain, one.place, making=True)
+            if name not in holder:
+                holder[name] = deepcopy(one.value)
+                written.append(one.place)
+    return written
+
+
+def _move(plain: Json, old: str, new: str) -> None:
+    holder, name = _holder(plain, old)
+    if name in holder:
+        value = holder.pop(name)
+        holder, name = _holder(plain, new, making=True)
+        holder[name] = value
+
+
+def _holds(plain: Json, default: OldDefault) -> bool:
+    holder, name = _holder(plain, default.place)
+    return name in holder and holder[name] == default.value
+
+
+def _holder(plain: Json, place: str, *, making: bool = False) -> tuple[Json, str]:
+    """Returns the dictionary in which `place` lies, and its last name. Off the tree, it is an empty one."""
+    *parents, name = place.split(".")
+    for parent in parents:
+        inner = plain.setdefault(parent, {}) if making else plain.get(parent)
+        plain = inner if isinstance(inner, dict) else {}
+    return plain, name
