@@ -147,9 +147,9 @@ def dynamax_iteration(sequences: lm.Sequences, states: int) -> float:
 
 
 def iteration_seconds(fit: lm.Fit, *, starts: int, cycles: int) -> float:
-    layout = fit.model.layout
-    climbs = Climbs.begin(at_random(layout, fit.model.vector, starts, np.random.default_rng(0)))
-    work = partial(climb, layout, fit.data.units_for(layout), fit.data.pooled_weights(), climbs, cycles, -1.0)
+    shape = fit.model.shape
+    climbs = Climbs.begin(at_random(shape, fit.model.vector, starts, np.random.default_rng(0)))
+    work = partial(climb, shape, fit.data.units_for(shape), fit.data.pooled_weights(), climbs, cycles, -1.0)
     return timed(work, repeats=3)[0] / (starts * cycles * STEPS_PER_CYCLE)
 
 

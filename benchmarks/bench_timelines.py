@@ -16,9 +16,10 @@ from benchmarks.simulated_log import simulated_log
 from learnmap.pipelines.figures.timelines.decoded import decode
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
 from learnmap.pipelines.figures.timelines.raster import Window
-from learnmap.pipelines.figures.timelines.row_order import sorted_rows
 from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines.tracks import action_track, steps_of
+from learnmap.pipelines.figures.timelines.tracks import action_track
+from learnmap.pipelines.inference.timelines.row_order import sorted_rows
+from learnmap.pipelines.inference.timelines.rows import steps_of
 
 SHARED = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared"))
 
@@ -49,16 +50,16 @@ def measure(title, sessions, model, runs):
         return result
 
     actions = action_track(sessions)
-    rows = line("sort by start", lambda: sorted_rows(sessions, actions, per="session", sort="start"))
+    rows = line("sort by start", lambda: sorted_rows(sessions, actions.codes, per="session", sort="start"))
     ours = line("index plot", lambda: index_plot([action_track(sessions)], rows, height=480).to_json())
     peer = line("Plotly, every cell", lambda: every_cell(sessions, rows))
     print(f"  Plotly's figure is {len(peer) / len(ours):.0f} times as large")
     decoded = line("decode 5 states", lambda: decode(model.score(sessions)))
     by_session = line(
-        "sort sessions by similarity", lambda: sorted_rows(sessions, decoded.states, per="session")
+        "sort sessions by similarity", lambda: sorted_rows(sessions, decoded.states.codes, per="session")
     )
     by_learner = line(
-        "sort learners by similarity", lambda: sorted_rows(sessions, decoded.states, per="learner")
+        "sort learners by similarity", lambda: sorted_rows(sessions, decoded.states.codes, per="learner")
     )
     line("states and actions, by session", lambda: index_plot(decoded.tracks, by_session).to_json())
     for by in ("step", "clock")[: 1 + (sessions.log.clock != "steps")]:

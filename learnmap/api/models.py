@@ -3,10 +3,10 @@
 from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.models.building import load_model, make_model, model_from_json
 from learnmap.pipelines.models.fitting import fit
-from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.parameters import Parameters
 from learnmap.pipelines.models.results.fitted import Fit, Selection
-from learnmap.pipelines.models.results.scored import Paths, Scored
+from learnmap.pipelines.models.results.scores import Paths
 from learnmap.pipelines.models.search.running import Cancelled, Progress
 from learnmap.pipelines.text.summary import Summary
 

@@ -14,12 +14,12 @@ from learnmap.pipelines.figures.maps.state_graph import COMBINE_BELOW, state_sce
 from learnmap.pipelines.figures.timelines import sequence_plots
 from learnmap.pipelines.figures.timelines.decoded import Decoded, decode
 from learnmap.pipelines.figures.timelines.learner_rows import Axis, busy_timeline_plot, timeline_plot
-from learnmap.pipelines.figures.timelines.row_order import SIMILARITY, START, sorted_rows
 from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.inference.timelines.row_order import SIMILARITY, START, sorted_rows
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.results.fitted import Selection
-from learnmap.pipelines.models.results.scored import Scored
 from learnmap.pipelines.models.similarity.distances import distances
 
 __all__ = [
@@ -84,7 +84,7 @@ class HiddenStates:
     def _names_in(self, cluster: int | str | None) -> list[str]:
         model = self.fit.model
         position = model.position(cluster)
-        first, last = model.layout.first_state[position : position + 2]
+        first, last = model.shape.first_state[position : position + 2]
         return [name.removeprefix(f"{model.clusters[position]}: ") for name in self.names[first:last]]
 
     def __repr__(self) -> str:
@@ -111,7 +111,7 @@ def hidden_states(fit: Scored | Selection, names: Sequence[str] | None = None) -
 def index_plot(source: Sequences | HiddenStates, *, sort: str = START) -> Figure:
     """A row for each session. `sort` is "start", "similarity", "first active" or a learners' attribute."""
     sequences, tracks = _tracks(source)
-    rows = sorted_rows(sequences, tracks[0], per="session", sort=sort)
+    rows = sorted_rows(sequences, tracks[0].codes, per="session", sort=sort)
     return on_paper(sequence_plots.index_plot(tracks, rows))
 
 
@@ -123,7 +123,7 @@ def timelines(
     Stray visits long before or after the course are counted under the axis, and drawn only with `all_days`.
     """
     sequences, tracks = _tracks(source)
-    rows = sorted_rows(sequences, tracks[0], per="learner", sort=sort)
+    rows = sorted_rows(sequences, tracks[0].codes, per="learner", sort=sort)
     plot = timeline_plot if all_days else busy_timeline_plot
     return on_paper(plot(sequences, tracks, rows, by=by))
 

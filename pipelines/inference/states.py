@@ -38,11 +38,11 @@ def _states(fit: "Fit") -> int:
 
 
 def _loglik_of_one_state(fit: "Fit") -> float:
-    from learnmap.pipelines.models.layout import emissions
+    from learnmap.pipelines.models.vector import emissions
 
     loglik = 0.0
     for channel in range(len(fit.model.channels)):
-        counts = emissions(fit.model.layout, fit.expectations.counts[0], 0, channel).sum(axis=0)
+        counts = emissions(fit.model.shape, fit.expectations.counts[0], 0, channel).sum(axis=0)
         seen = counts[counts > 0]
         loglik += seen @ np.log(seen / seen.sum())
     return loglik

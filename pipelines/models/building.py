@@ -12,12 +12,12 @@ from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.data.channels import ACTION, Channel, find_channels
 from learnmap.pipelines.models.data.covariates import Design, design_for
 from learnmap.pipelines.models.data.dataset import Per, learners_of
-from learnmap.pipelines.models.kernels.arrays import Layout
-from learnmap.pipelines.models.layout import row_totals
+from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
 from learnmap.pipelines.models.saving import parse
-from learnmap.pipelines.models.search.shapes import layout_for, layouts_for
+from learnmap.pipelines.models.search.shapes import shape_for, shapes_for
+from learnmap.pipelines.models.vector import row_totals
 
 LARGEST_FILE = 32 * 2**20
 
@@ -42,22 +42,22 @@ def make_model(
     """
     design = design_for(covariates, learners_of(like))
     found = find_channels(like, channels, combine=combine, pace=pace)
-    layout, *others = layouts_for(clusters, states, states_per_cluster, found, len(design.terms))
+    shape, *others = shapes_for(clusters, states, states_per_cluster, found, len(design.terms))
     if others:
         raise LearnmapError("A model has one number of clusters and of states. Give numbers, not a range.")
-    return _model(restricted(layout, found, allowed=allowed), parameters, found, design, per)
+    return _model(restricted(shape, found, allowed=allowed), parameters, found, design, per)
 
 
 def model_from_json(text: str | bytes) -> Model:
     saved = parse(text)
     sizes = [len(initial) for initial in saved.probabilities.initial]
     states = sizes if saved.probabilities.emissions else None
-    layout = layout_for(len(sizes), states, saved.channels, len(saved.design.terms))
-    layout = restricted(
-        layout, saved.channels, allowed=saved.allowed.as_parameters() if saved.allowed else None
+    shape = shape_for(len(sizes), states, saved.channels, len(saved.design.terms))
+    shape = restricted(
+        shape, saved.channels, allowed=saved.allowed.as_parameters() if saved.allowed else None
     )
     parameters = saved.probabilities.as_parameters(saved.coefficients)
-    return _model(layout, parameters, saved.channels, saved.design, saved.per)
+    return _model(shape, parameters, saved.channels, saved.design, saved.per)
 
 
 def load_model(path: str | Path) -> Model:
@@ -72,17 +72,17 @@ def load_model(path: str | Path) -> Model:
 
 
 def _model(
-    layout: Layout, parameters: Parameters, channels: tuple[Channel, ...], design: Design, per: Per
+    shape: Shape, parameters: Parameters, channels: tuple[Channel, ...], design: Design, per: Per
 ) -> Model:
-    vector = flatten(parameters, layout, channels)
-    probabilities, logits = np.split(vector, [len(layout.allowed)])
+    vector = flatten(parameters, shape, channels)
+    probabilities, logits = np.split(vector, [len(shape.allowed)])
     np.nan_to_num(logits, copy=False)
     if (
-        not (np.abs(row_totals(layout, probabilities) - 1) < 1e-6).all()
-        or probabilities[layout.allowed == 0].any()
+        not (np.abs(row_totals(shape, probabilities) - 1) < 1e-6).all()
+        or probabilities[shape.allowed == 0].any()
     ):
         raise LearnmapError(
             "A model needs initial probabilities, transitions and, with hidden states, emissions. "
             "Give them all, with rows that sum to 1 and zeros where zeros are fixed."
         )
-    return Model(layout=layout, vector=vector, channels=channels, design=design, per=per)
+    return Model(shape=shape, vector=vector, channels=channels, design=design, per=per)

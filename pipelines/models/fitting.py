@@ -23,7 +23,7 @@ from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_f
 from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.search.remote import connected
 from learnmap.pipelines.models.search.running import Progress, Runner, Steps
-from learnmap.pipelines.models.search.shapes import layouts_for
+from learnmap.pipelines.models.search.shapes import shapes_for
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7
@@ -83,20 +83,20 @@ def fit(
         raise LearnmapError("Give either a cluster or an executor, not both.")
     design = design_for(covariates, learners_of(sequences))
     found = find_channels(sequences, channels, combine=combine, pace=pace)
-    layouts = [
+    shapes = [
         restricted(
-            layout, found, allowed=allowed, left_to_right=left_to_right, one_start_state=one_start_state
+            shape, found, allowed=allowed, left_to_right=left_to_right, one_start_state=one_start_state
         )
-        for layout in layouts_for(clusters, states, states_per_cluster, found, len(design.terms))
+        for shape in shapes_for(clusters, states, states_per_cluster, found, len(design.terms))
     ]
-    if design.covariates and all(len(layout.states) == 1 for layout in layouts):
+    if design.covariates and all(len(shape.states) == 1 for shape in shapes):
         raise LearnmapError("Covariates explain cluster membership. Ask for two clusters or more.")
-    most = min(MOST_STARTS, int(MOST_STARTING_VALUES / max(layout.size for layout in layouts)))
+    most = min(MOST_STARTS, int(MOST_STARTING_VALUES / max(shape.size for shape in shapes)))
     if starts is not None and not (isinstance(starts, int) and 1 <= starts <= most):
         raise LearnmapError(f"The number of starts must be from 1 to {most:,} for this model, not {starts}.")
     data = dataset_for(sequences, channels=found, design=design, per=per, weights=weights)
     fold_of = np.empty(0, np.int64) if folds is None else deal_folds(data, folds, seed)
-    given = [flatten(start or Parameters(), layout, found) for layout in layouts]
+    given = [flatten(start or Parameters(), shape, found) for shape in shapes]
 
     with nullcontext() if cluster is None else connected(cluster) as remote:
         warm_up(progress)  # before the clock starts
@@ -109,19 +109,19 @@ def fit(
             time_limit=time_limit,
         )
         candidates = [
-            Candidate.of(layout, data, given=values, starts=starts, seed=seed)
-            for layout, values in zip(layouts, given, strict=True)
+            Candidate.of(shape, data, given=values, starts=starts, seed=seed)
+            for shape, values in zip(shapes, given, strict=True)
         ]
         pooled, numbers = data.pooled_weights(), np.unique(fold_of).tolist()
         searches: list[Steps[Any]] = [candidate.fit(pooled, runner) for candidate in candidates]
         searches += [one.hold_out(data, fold_of, fold, runner) for one in candidates for fold in numbers]
         answers = iter(runner.run(searches))
         seconds, fits = runner.seconds, []
-    for layout, (vector, report) in zip(layouts, list(islice(answers, len(layouts))), strict=True):
+    for shape, (vector, report) in zip(shapes, list(islice(answers, len(shapes))), strict=True):
         scores = list(islice(answers, len(numbers)))
         fits.append(
             Fit(
-                model=Model(layout=layout, vector=vector, channels=found, design=design, per=per),
+                model=Model(shape=shape, vector=vector, channels=found, design=design, per=per),
                 data=data,
                 search=replace(report, timed_out=report.timed_out or any(late for _, late in scores)),
                 request=Request(seed=seed, folds=folds, from_start=start is not None),

@@ -9,9 +9,9 @@ import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.data.channels import Channel
-from learnmap.pipelines.models.kernels.arrays import Layout
+from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.kernels.lanes import Floats
-from learnmap.pipelines.models.layout import coefficients, emissions, moves, row_totals
+from learnmap.pipelines.models.vector import coefficients, emissions, moves, row_totals
 from learnmap.pipelines.text.names import find_column
 
 
@@ -30,12 +30,12 @@ class Parameters:
     coefficients: Any = None
 
 
-def flatten(given: Parameters, layout: Layout, channels: tuple[Channel, ...]) -> Floats:
+def flatten(given: Parameters, shape: Shape, channels: tuple[Channel, ...]) -> Floats:
     """As a parameter vector, with NaN where nothing is given."""
-    vector, clusters = np.full(layout.size, np.nan), range(len(layout.states))
-    hidden = len(layout.symbols) > 0
+    vector, clusters = np.full(shape.size, np.nan), range(len(shape.states))
+    hidden = len(shape.symbols) > 0
     labels = None if hidden else channels[0].symbols
-    blocks = [moves(layout, vector, cluster) for cluster in clusters]
+    blocks = [moves(shape, vector, cluster) for cluster in clusters]
     _fill([block[0] for block in blocks], given.initial, "initial probabilities", labels)
     _fill([block[1:] for block in blocks], given.transitions, "transitions", labels, labels)
     if given.emissions is not None:
@@ -47,13 +47,13 @@ def flatten(given: Parameters, layout: Layout, channels: tuple[Channel, ...]) ->
         by_channel = given.emissions if isinstance(given.emissions, Mapping) else {names[0]: given.emissions}
         for name, values in by_channel.items():
             index = names.index(find_column(names, name, "the model's channels"))
-            targets = [emissions(layout, vector, cluster, index) for cluster in clusters]
+            targets = [emissions(shape, vector, cluster, index) for cluster in clusters]
             _fill(targets, values, "emissions", channels[index].symbols)
     if given.coefficients is not None:
-        logits = coefficients(layout, vector)
+        logits = coefficients(shape, vector)
         logits[:] = _array(given.coefficients, logits.T.shape, "coefficients").T
         logits -= logits[0].copy()
-    if (vector[: len(layout.allowed)] < 0).any() or (row_totals(layout, vector) == 0).any():
+    if (vector[: len(shape.allowed)] < 0).any() or (row_totals(shape, vector) == 0).any():
         raise LearnmapError("Probabilities cannot be negative, and each row needs one above zero.")
     return vector
 
@@ -96,27 +96,27 @@ def _array(values: Any, shape: tuple[int, ...], name: str) -> Floats:
 
 
 def restricted(
-    layout: Layout,
+    shape: Shape,
     channels: tuple[Channel, ...],
     *,
     allowed: Parameters | None,
     left_to_right: bool = False,
     one_start_state: bool = False,
-) -> Layout:
+) -> Shape:
     """With zeros fixed wherever `allowed` has a zero, and as the two common restrictions ask."""
-    mask = (flatten(allowed or Parameters(), layout, channels)[: len(layout.allowed)] != 0).astype(float)
-    if (left_to_right or one_start_state) and not len(layout.symbols):
+    mask = (flatten(allowed or Parameters(), shape, channels)[: len(shape.allowed)] != 0).astype(float)
+    if (left_to_right or one_start_state) and not len(shape.symbols):
         raise LearnmapError(
             "Left-to-right and one start state are about hidden states. Give a number of states."
         )
-    for cluster in range(len(layout.states)):
-        block = moves(layout, mask, cluster)
+    for cluster in range(len(shape.states)):
+        block = moves(shape, mask, cluster)
         if one_start_state:
             block[0, 1:] = 0
         if left_to_right:
             block[1:] = np.triu(block[1:])
-    if (row_totals(layout, mask) == 0).any():
+    if (row_totals(shape, mask) == 0).any():
         raise LearnmapError(
             "The fixed zeros leave a row with nothing allowed. Allow at least one in each row."
         )
-    return layout._replace(allowed=mask)
+    return shape._replace(allowed=mask)

@@ -1,20 +1,18 @@
 """The JSON form of a model. It holds labels and parameters, and nothing about any learner."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import orjson
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.models import layout as flat
+from learnmap.pipelines.models import vector as flat
 from learnmap.pipelines.models.data.channels import Channel
 from learnmap.pipelines.models.data.covariates import Design
 from learnmap.pipelines.models.data.dataset import Per
 from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.models.matrices import Matrices
 from learnmap.pipelines.models.parameters import Parameters
-
-if TYPE_CHECKING:
-    from learnmap.pipelines.models.model import Model
 
 VERSION = 1
 Matrix = list[list[float]]
@@ -49,16 +47,16 @@ class SavedModel:
     allowed: SavedProbabilities | None  # zero where a zero is fixed
 
 
-def to_json(model: "Model") -> str:
-    layout = model.layout
+def to_json(model: Matrices) -> str:
+    shape = model.shape
 
     def probabilities(vector: Floats) -> SavedProbabilities:
-        clusters = range(len(layout.states))
+        clusters = range(len(shape.states))
         return SavedProbabilities(
-            initial=[flat.moves(layout, vector, one)[0].tolist() for one in clusters],
-            transitions=[flat.moves(layout, vector, one)[1:].tolist() for one in clusters],
+            initial=[flat.moves(shape, vector, one)[0].tolist() for one in clusters],
+            transitions=[flat.moves(shape, vector, one)[1:].tolist() for one in clusters],
             emissions={
-                channel.name: [flat.emissions(layout, vector, one, index).tolist() for one in clusters]
+                channel.name: [flat.emissions(shape, vector, one, index).tolist() for one in clusters]
                 for index, channel in enumerate(model.channels if model.hidden else ())
             },
         )
@@ -70,8 +68,8 @@ def to_json(model: "Model") -> str:
         channels=model.channels,
         design=model.design,
         probabilities=probabilities(model.vector),
-        coefficients=flat.coefficients(layout, model.vector).T.tolist(),
-        allowed=None if layout.allowed.all() else probabilities(layout.allowed),
+        coefficients=flat.coefficients(shape, model.vector).T.tolist(),
+        allowed=None if shape.allowed.all() else probabilities(shape.allowed),
     )
     return orjson.dumps(saved).decode()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,14 +13,12 @@ from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.data.channels import ACTION
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers
 from learnmap.pipelines.models.kernels.sampling import walk
-from learnmap.pipelines.models.layout import emissions, moves, offsets
-
-if TYPE_CHECKING:
-    from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.matrices import Matrices
+from learnmap.pipelines.models.vector import emissions, moves, offsets
 
 
 def simulate(
-    model: "Model",
+    model: Matrices,
     lengths: NDArray,
     learners: Sequence[object] | None,
     attributes: pd.DataFrame | None,
@@ -29,7 +26,7 @@ def simulate(
 ) -> Sequences:
     if lengths.dtype.kind not in "iu" or lengths.ndim != 1:
         raise LearnmapError("Give the length of each sequence as a whole number, such as [20] * 100.")
-    layout = model.layout
+    shape = model.shape
     # Empty sequences first, so that learners are checked and matched to their attributes in one place.
     blank = sequences_from_codes(
         np.full(len(lengths), MISSING), np.sign(lengths), (), learners=learners, attributes=attributes
@@ -43,12 +40,10 @@ def simulate(
 
     at = offsets(lengths)
     state, draws = np.empty(at[-1], np.int64), random.random(at[-1])
-    for one in range(len(layout.states)):
-        walk(
-            moves(layout, model.vector, one).cumsum(axis=1), at, np.flatnonzero(cluster == one), draws, state
-        )
+    for one in range(len(shape.states)):
+        walk(moves(shape, model.vector, one).cumsum(axis=1), at, np.flatnonzero(cluster == one), draws, state)
     event_cluster = np.repeat(cluster, lengths)
-    overall_state = layout.first_state[event_cluster] + state
+    overall_state = shape.first_state[event_cluster] + state
     columns = {
         "simulated cluster": pd.Categorical.from_codes(event_cluster, model.clusters),
         "simulated state": pd.Categorical.from_codes(overall_state, model.all_states),
@@ -73,11 +68,11 @@ def _draw(probabilities: Floats, random: np.random.Generator) -> Integers:
     return random.multinomial(1, probabilities).argmax(axis=1)
 
 
-def _emit(model: "Model", channel: int, state: Integers, random: np.random.Generator) -> Integers:
+def _emit(model: Matrices, channel: int, state: Integers, random: np.random.Generator) -> Integers:
     clusters = range(len(model.clusters))
     symbol = np.empty(len(state), np.int64)
     for one, row in enumerate(
-        np.vstack([emissions(model.layout, model.vector, k, channel) for k in clusters])
+        np.vstack([emissions(model.shape, model.vector, k, channel) for k in clusters])
     ):
         chosen = np.flatnonzero(state == one)
         symbol[chosen] = random.choice(len(row), len(chosen), p=row / row.sum())

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 import learnmap as lm
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot, zoomed
-from learnmap.pipelines.figures.timelines.learner_tables import learner_table, matching
 from learnmap.pipelines.figures.timelines.raster import SHADES, Window, label_of
-from learnmap.pipelines.figures.timelines.row_order import sorted_rows
 from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines.tracks import Rows, Track, action_track
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
+from learnmap.pipelines.inference.timelines.learner_tables import learner_table, matching
+from learnmap.pipelines.inference.timelines.row_order import sorted_rows
+from learnmap.pipelines.inference.timelines.rows import Rows
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 
 LISTS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=6), min_size=1, max_size=12)
@@ -112,7 +113,7 @@ def test_rows_sort_by_grade_group_and_time():
     sequences = lm.sequences(["a", "b", "a", "b"], learners=list("ABCD"), attributes=table)
 
     def rows(sort, source=sequences):
-        found = sorted_rows(source, action_track(source), per="learner", sort=sort)
+        found = sorted_rows(source, action_track(source).codes, per="learner", sort=sort)
         return "".join(found.names[row] for row in found.order), found.sections
 
     assert rows("grade") == ("BDAC", (("9", 1), ("7", 1), ("5", 1), ("No value", 1)))

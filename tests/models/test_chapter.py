@@ -27,7 +27,7 @@ def test_every_seed_finds_the_chapters_optimum(roles, reference, name):
         assert fit.bic == pytest.approx(-2 * expected["logLik"] + df * np.log(4000), abs=4e-4)
         assert fit.converged
         assert fit.starts_at_best > 1
-        probabilities = len(fit.model.layout.allowed)
+        probabilities = len(fit.model.shape.allowed)
         canonical = fits[0].model.vector[:probabilities]
         np.testing.assert_allclose(fit.model.vector[:probabilities], canonical, atol=5e-3)
 

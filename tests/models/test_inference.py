@@ -67,7 +67,7 @@ def every_path(parameters, unit, prior):
 @pytest.mark.parametrize("seed", range(12))
 def test_agrees_with_enumeration(coded, seed):
     scored, parameters, units, priors = random_case(coded, seed)
-    first = scored.model.layout.first_state
+    first = scored.model.shape.first_state
     smoothed, filtered, logliks, best = [], [], [], []
 
     def marginal(joint, step):
@@ -96,10 +96,10 @@ def test_agrees_with_enumeration(coded, seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_likelihood_never_falls(coded, seed):
     scored = random_case(coded, seed)[0]
-    layout, trace = scored.model.layout, [scored.loglik]
+    shape, trace = scored.model.shape, [scored.loglik]
     climbs = Climbs.begin(scored.model.vector[None])
     for _ in range(30):
-        climbs = climb(layout, scored.data.units_for(layout), scored.data.pooled_weights(), climbs, 1, 0.0)
+        climbs = climb(shape, scored.data.units_for(shape), scored.data.pooled_weights(), climbs, 1, 0.0)
         trace.append(climbs.loglik[0])
     assert np.diff(trace).min() > -1e-9
     assert trace[-1] > trace[0]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from learnmap.pipelines.models import layout as flat
+from learnmap.pipelines.models import vector as flat
 
 CASES = [
     "hmm_single",
@@ -81,8 +81,8 @@ def test_one_em_step(oracle, score):
     longest = max(map(len, oracle["data"][0]))
     padded = [[one + [None] * (longest - len(one)) for one in channel] for channel in oracle["data"]]
     scored, expected = score(data=padded), oracle["expected"]["after_one_em_step"]
-    theirs, layout = score(expected), scored.model.layout
+    theirs, shape = score(expected), scored.model.shape
     improved = scored.expectations.improved[0]
-    close(improved[: len(layout.allowed)], theirs.model.vector[: len(layout.allowed)])
-    close(flat.coefficients(layout, improved), flat.coefficients(layout, theirs.model.vector))
+    close(improved[: len(shape.allowed)], theirs.model.vector[: len(shape.allowed)])
+    close(flat.coefficients(shape, improved), flat.coefficients(shape, theirs.model.vector))
     close([theirs.loglik, theirs.aic], [expected["logLik"], expected["AIC"]])

@@ -77,7 +77,7 @@ def test_the_answer_is_the_local_one_and_the_data_goes_once_without_names(machin
     wire = b"".join(sent)
     assert answer(found) == answer(lm.fit(sessions, **SEARCH))
     assert wire.count(b"climb") > 10
-    assert wire.count(found.best.data.units_for(found.best.model.layout).cells.tobytes()) == 1
+    assert wire.count(found.best.data.units_for(found.best.model.shape).cells.tobytes()) == 1
     assert b"Secret" not in wire
 
 

@@ -15,7 +15,8 @@ from learnmap.dashboard.pages.clusters.current import Found
 from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot, index_plot
-from learnmap.pipelines.figures.timelines.tracks import Rows, Track, action_track
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
+from learnmap.pipelines.inference.timelines.rows import Rows
 from learnmap.pipelines.models.similarity.sorting import by_start
 
 PLOTS = {"distribution": "Mix at each step", "index": "One row each"}
@@ -53,8 +54,8 @@ def _tracks(found: Found) -> list[Track]:
     fit = found.clusters.fit
     if not fit.model.hidden:
         return [action_track(fit.sequences)]
-    from learnmap.pipelines.figures.state_labels import state_names
     from learnmap.pipelines.figures.timelines.decoded import decode
+    from learnmap.pipelines.inference.timelines.state_names import state_names
 
     decoded = decode(fit)
     names = [name for cluster in fit.model.clusters for name in state_names(fit.model, cluster)]

@@ -11,7 +11,7 @@ from learnmap.dashboard.components.table import MOST_ROWS
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.learners.listing import learner_list
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.figures.timelines.learner_tables import learner_table, matching
+from learnmap.pipelines.inference.timelines.learner_tables import learner_table, matching
 from learnmap.pipelines.logs.wording import counted
 
 LONGEST_QUERY = 100

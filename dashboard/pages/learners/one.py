@@ -22,11 +22,12 @@ from learnmap.dashboard.pages.states.picture import ABOUT_COLOURS
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
-from learnmap.pipelines.figures.timelines.learner_tables import about_learner, event_table
 from learnmap.pipelines.figures.timelines.raster import Window
 from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines.tracks import Rows, Track, action_track
+from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.timelines.learner_tables import about_learner, event_table, state_columns
+from learnmap.pipelines.inference.timelines.rows import Rows
 
 TIMELINE = "learner-timeline"
 MOST_BADGES = 6
@@ -38,7 +39,9 @@ def _states(learner: Learner) -> Track | None:
 
 
 def _events(learner: Learner) -> pd.DataFrame:
-    return event_table(learner.sessions, _states(learner), details=True).drop(columns="Learner")
+    track = _states(learner)
+    states = None if track is None else state_columns(track.labels, track.codes, track.certainty)
+    return event_table(learner.sessions, states, details=True).drop(columns="Learner")
 
 
 all_rows_button = csv_download("learner-events", lambda scope: _events(learner_in(scope)))

@@ -7,8 +7,8 @@ from learnmap.dashboard.components.parts import aria
 from learnmap.dashboard.pages.states.choices import choice
 from learnmap.dashboard.pages.states.current import CurrentStates
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.timelines.row_order import SIMILARITY, sort_options
 from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.inference.timelines.row_order import SIMILARITY, sort_options
 
 VIEWS = {"clock": "By clock", "step": "By step", "session": "By session"}
 

@@ -42,7 +42,7 @@ def name_editor(current: CurrentStates) -> html.Section:
     prevent_initial_call=True,
 )
 def rename(clicks: int | None, submits: list[int | None], typed: list[str], data: ScopeData) -> None:
-    from learnmap.pipelines.figures.state_labels import checked_names, state_names
+    from learnmap.pipelines.inference.timelines.state_names import checked_names, state_names
 
     if not clicks and not any(submits):
         return

@@ -20,8 +20,8 @@ from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
 from learnmap.pipelines.figures.timelines.raster import Window, label_of
-from learnmap.pipelines.figures.timelines.row_order import sorted_rows
 from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.timelines.row_order import sorted_rows
 
 GRAPH, TIMELINES = "states", "state-timelines"
 PANELS_HEIGHT = 600
@@ -49,7 +49,7 @@ def timelines(scope: Scope, window: Window, state: str | None) -> go.Figure:
     per: Any = "session" if choices.view == "session" else "learner"
     rows = scope.cached(
         ("state rows", current.fingerprint, per, sort),
-        lambda: sorted_rows(decoded.sequences, decoded.states, per=per, sort=sort),
+        lambda: sorted_rows(decoded.sequences, decoded.states.codes, per=per, sort=sort),
     )
     return timeline_plot(
         decoded.sequences,

@@ -11,9 +11,9 @@ from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import select, sorts, usable_sort
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.figures.timelines.raster import Window
-from learnmap.pipelines.figures.timelines.row_order import sorted_rows
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot, index_plot
 from learnmap.pipelines.figures.timelines.tracks import Track, action_track
+from learnmap.pipelines.inference.timelines.row_order import sorted_rows
 from learnmap.pipelines.logs.wording import counted
 
 INDEX_PLOT, HEIGHT = "index-plot", 480
@@ -27,7 +27,7 @@ def _track(scope: Scope) -> Track:
 def all_sessions(scope: Scope, window: Window, _: str | None) -> go.Figure:
     track, sort = _track(scope), usable_sort(scope, scope.chosen(StateChoices).session_sort)
     rows = scope.cached(
-        ("session rows", sort), lambda: sorted_rows(scope.sessions, track, per="session", sort=sort)
+        ("session rows", sort), lambda: sorted_rows(scope.sessions, track.codes, per="session", sort=sort)
     )
     return index_plot([track], rows, window=window, height=HEIGHT, dark=scope.dark)
 

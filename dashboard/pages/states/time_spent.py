@@ -12,8 +12,8 @@ from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import number_control, select
 from learnmap.dashboard.pages.states.current import CurrentStates, required_states
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.timelines.row_order import grouping_attributes
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot
+from learnmap.pipelines.inference.timelines.row_order import grouping_attributes
 
 all_rows_button = csv_download(
     "time-by-learner", lambda scope: _flat(required_states(scope).decoded.time_by_learner)

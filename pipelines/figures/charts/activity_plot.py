@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from learnmap.pipelines.figures.charts.axes import time_title
 from learnmap.pipelines.figures.charts.theme import plain_text, template
 from learnmap.pipelines.figures.palette import COLOURS, LESS, NEUTRAL
-from learnmap.pipelines.figures.timelines.tracks import steps_of
 from learnmap.pipelines.inference.busy_span import busy_span
 from learnmap.pipelines.inference.fading import Fading
+from learnmap.pipelines.inference.timelines.rows import steps_of
 from learnmap.pipelines.logs.sequences import Sequences
 
 MOST_BARS, MOST_DOTS = 200, 3_000

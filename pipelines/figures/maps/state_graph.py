@@ -13,8 +13,9 @@ from learnmap.pipelines.figures.maps.markov_map import probability_text
 from learnmap.pipelines.figures.maps.scene import Edge, Layout, LegendEntry, Node, Reading, Scene, Slice
 from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.figures.palette import OTHERS
-from learnmap.pipelines.figures.state_labels import checked_names, state_colours, state_names, symbol_colours
-from learnmap.pipelines.models.results.scored import Scored
+from learnmap.pipelines.figures.state_colours import state_colours, symbol_colours
+from learnmap.pipelines.inference.timelines.state_names import checked_names, state_names
+from learnmap.pipelines.models.model import Scored
 
 COMBINE_BELOW = 0.05
 LEAST_PROBABILITY = 0.0005  # EM leaves a transition that never happens just above zero

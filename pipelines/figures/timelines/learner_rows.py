@@ -11,16 +11,20 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.axes import time_title
 from learnmap.pipelines.figures.timelines.panels import panel_height, row_panels
-from learnmap.pipelines.figures.timelines.raster import Floats, Range, Window, clock_grid
+from learnmap.pipelines.figures.timelines.raster import Range, Window, clock_grid
 from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
-from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track, learner_rows
+from learnmap.pipelines.figures.timelines.tracks import Track
 from learnmap.pipelines.inference.busy_span import busy_span
+from learnmap.pipelines.inference.timelines.rows import (
+    UNITS,
+    Positions,
+    Rows,
+    event_spans,
+    learner_rows,
+)
 from learnmap.pipelines.logs.sequences import Sequences
 
 Axis = Literal["clock", "step"]
-# Plotly counts dates in milliseconds.
-UNITS = {"calendar": np.timedelta64(1, "ms"), "elapsed": np.timedelta64(1, "m")}
-LONGEST_LAST_EVENT = np.timedelta64(1, "m")
 
 
 def timeline_plot(
@@ -62,27 +66,6 @@ def busy_timeline_plot(sequences: Sequences, tracks: Sequence[Track], rows: Rows
         return timeline_plot(sequences, tracks, rows, by=by)
     figure = timeline_plot(sequences, tracks, rows, window=zoomed(span.axis_range, None))
     return figure.update_xaxes(title=time_title(span))
-
-
-def event_spans(sequences: Sequences) -> tuple[Floats, Floats]:
-    """When each event starts and ends, in the axis's unit.
-
-    Events with one timestamp share its span evenly, so that each can be seen. The last of a
-    session gets the log's typical pause, up to a minute.
-    """
-    unit = UNITS[sequences.log.clock]
-    times = (sequences.times - np.datetime64(0, "us")) / unit
-    opens = np.zeros(len(times) + 1, bool)
-    opens[sequences.offsets] = True
-    first = np.flatnonzero(opens[:-1] | (np.diff(times, prepend=np.nan) != 0))
-    sizes = np.diff(first, append=len(times))
-    spans = np.diff(times[first], append=np.nan)
-    known = ~opens[first + sizes] & (spans > 0)
-    longest = LONGEST_LAST_EVENT / unit
-    spans[~known] = min(np.median(spans[known]), longest) if known.any() else longest
-    shares = np.repeat(spans / sizes, sizes)
-    starts = times + shares * (np.arange(len(times)) - np.repeat(first, sizes))
-    return starts, starts + shares
 
 
 def zoomed(x: Sequence[object] | None, y: Sequence[object] | None) -> Window:

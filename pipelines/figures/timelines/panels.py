@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from learnmap.pipelines.figures.charts.theme import plain_text, template
 from learnmap.pipelines.figures.palette import NEUTRAL
 from learnmap.pipelines.figures.timelines.raster import SHADES, Grid, shades
-from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track
+from learnmap.pipelines.figures.timelines.tracks import Track
+from learnmap.pipelines.inference.timelines.rows import Positions, Rows
 
 Spec = dict[str, Any]
 OPACITIES = (0.08, *np.linspace(0.25, 1, SHADES - 1).round(2).tolist())

@@ -6,9 +6,9 @@ from math import ceil, floor
 import numpy as np
 from numpy.typing import NDArray
 
-from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track, steps_of
+from learnmap.pipelines.figures.timelines.tracks import Track
+from learnmap.pipelines.inference.timelines.rows import Floats, Positions, Rows, steps_of
 
-Floats = NDArray[np.float64]
 Range = tuple[float, float]
 MOST_COLUMNS = 400
 # A session is an instant on a course's calendar. In a thin row it needs a wide cell to be seen.

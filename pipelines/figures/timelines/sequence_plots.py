@@ -27,7 +27,8 @@ from learnmap.pipelines.figures.timelines.panels import (
     suffix,
 )
 from learnmap.pipelines.figures.timelines.raster import Window, step_grid
-from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track, steps_of
+from learnmap.pipelines.figures.timelines.tracks import Track
+from learnmap.pipelines.inference.timelines.rows import Positions, Rows, steps_of
 from learnmap.pipelines.models.similarity.sorting import by_start
 
 MOST_BARS = 60

@@ -1,6 +1,5 @@
-"""A labelling of events, such as their actions or hidden states, and the rows that a plot deals them into."""
+"""A track is a coloured labelling of events, such as their actions or their hidden states."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +11,6 @@ from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 MOST_LABELS = 24
 MISSING_COLOUR = "#c3c9d4"
-Positions = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,36 +46,6 @@ class Track:
         return replace(self, codes=self.codes[kept], certainty=certainty)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Rows:
-    """Row `i` holds the events `offsets[i]:offsets[i + 1]`."""
-
-    offsets: Positions
-    order: Positions  # every row once, from the top
-    noun: str = "session"
-    names: Sequence[str] | None = None  # of each row
-    sections: tuple[tuple[str, int], ...] = ()  # the title and size of each run of rows, from the top
-
-    def __len__(self) -> int:
-        return len(self.order)
-
-
 def action_track(sequences: Sequences) -> Track:
     colours = tuple(action_colours(sequences.actions).values())
     return Track(title="Actions", codes=sequences.codes, labels=sequences.actions, colours=colours)
-
-
-def learner_rows(sequences: Sequences) -> Rows:
-    """One for each learner who has a sequence, in the log's order."""
-    first = np.flatnonzero(np.diff(sequences.learner, prepend=-1))
-    return Rows(
-        offsets=np.append(sequences.offsets[first], len(sequences.codes)),
-        order=np.arange(len(first)),
-        noun="learner",
-        names=sequences.log.learners.index[sequences.learner[first]].tolist(),
-    )
-
-
-def steps_of(offsets: Positions) -> Positions:
-    """The place of each event in its row, from 0."""
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))

@@ -13,7 +13,7 @@ from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.data.channels import Channel
 from learnmap.pipelines.models.data.covariates import Design
 from learnmap.pipelines.models.data.packing import as_counts, as_segments, without_repeats
-from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
 from learnmap.pipelines.text.names import find_column, quoted
 
@@ -38,22 +38,22 @@ class Dataset:
     def _counted(self) -> dict[int, Units]:
         return {}
 
-    def units_for(self, layout: Layout) -> Units:
-        if len(layout.symbols):
-            return affordable(layout, self.distinct)
-        size = int(layout.states[0])
+    def units_for(self, shape: Shape) -> Units:
+        if len(shape.symbols):
+            return affordable(shape, self.distinct)
+        size = int(shape.states[0])
         if size not in self._counted:
             self._counted[size] = as_counts(self.distinct, size)
-        return affordable(layout, self._counted[size])
+        return affordable(shape, self._counted[size])
 
     def pooled_weights(self, chosen: NDArray[np.bool_] | bool = True) -> Floats:
         """The weight of each distinct unit, counting only the chosen units."""
         return np.bincount(self.kind, self.weights * chosen).astype(float)
 
 
-def affordable(layout: Layout, units: Units) -> Units:
-    states = int(layout.first_state[-1])
-    if (units.longest + 2 * len(units.alphabet)) * (states + len(layout.states)) * WIDTH * 8 > MOST_BYTES:
+def affordable(shape: Shape, units: Units) -> Units:
+    states = int(shape.first_state[-1])
+    if (units.longest + 2 * len(units.alphabet)) * (states + len(shape.states)) * WIDTH * 8 > MOST_BYTES:
         raise LearnmapError(
             f"A run of {units.longest:,} events with {states:,} states needs over {MOST_BYTES >> 30} GB. "
             "Cut the log into sessions, or use fewer states, clusters or channels."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.models.kernels.arrays import Units
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers
-from learnmap.pipelines.models.layout import offsets
+from learnmap.pipelines.models.vector import offsets
 
 PIECE = 500  # events
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers, allocate
 
 
-class Layout(NamedTuple):
+class Shape(NamedTuple):
     """Where each parameter sits in one flat vector.
 
     First come each cluster's moves: a row of initial probabilities, then a row for each state.
@@ -51,7 +51,7 @@ class Units(NamedTuple):
     longest: int  # the most events in one unit's segments
 
 
-class Workspace(NamedTuple):
+class Scratch(NamedTuple):
     """Arrays of lanes. None grows with the number of starts."""
 
     counts: Floats  # expected uses of each probability
@@ -68,12 +68,12 @@ class Workspace(NamedTuple):
     newton: Floats  # a Hessian and two vectors
 
 
-def workspace(layout: Layout, units: Units) -> Workspace:
-    clusters, states, moves = len(layout.states), layout.first_state[-1], layout.moves_at[-1]
+def scratch_for(shape: Shape, units: Units) -> Scratch:
+    clusters, states, moves = len(shape.states), shape.first_state[-1], shape.moves_at[-1]
     memberships, emissions = len(units.design) * clusters, len(units.alphabet) * states
-    coefficients = (clusters - 1) * layout.terms
-    return Workspace(
-        counts=allocate(len(layout.allowed)),
+    coefficients = (clusters - 1) * shape.terms
+    return Scratch(
+        counts=allocate(len(shape.allowed)),
         members=allocate(memberships),
         logs=allocate(moves),
         gradient=allocate(moves),

@@ -1,75 +1,78 @@
-"""Hidden states event by event, under one set of parameters. Every event must be in a segment."""
+"""Hidden states are decoded here event by event, under one set of parameters.
+
+Every event must be in a segment.
+"""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
+from learnmap.pipelines.models.kernels.arrays import Scratch, Shape, Units, scratch_for
 from learnmap.pipelines.models.kernels.expectation import prepare, tally_unit, trellis_at, weigh_clusters
 from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats, allocate, kernel, view
 
 
-def _prepared(layout: Layout, units: Units, parameters: Floats) -> tuple[Floats, Workspace]:
-    lanes, work = allocate(layout.size), workspace(layout, units)
+def _prepared(shape: Shape, units: Units, parameters: Floats) -> tuple[Floats, Scratch]:
+    lanes, work = allocate(shape.size), scratch_for(shape, units)
     lanes[:] = parameters[:, None]
-    _prepare(layout, units, lanes, work)
+    _prepare(shape, units, lanes, work)
     return lanes, work
 
 
-def state_probabilities(layout: Layout, units: Units, parameters: Floats, *, filtered: bool) -> Floats:
-    """(events, states of all clusters), given a unit's events so far if `filtered`, or else all of them."""
-    lanes, work = _prepared(layout, units, parameters)
-    probabilities = np.empty((len(units.events), layout.first_state[-1]))
-    evidence = np.zeros((len(units.events), len(layout.states)))
-    _state_probabilities(layout, units, lanes, work, filtered, probabilities, evidence)
+def state_probabilities(shape: Shape, units: Units, parameters: Floats, *, filtered: bool) -> Floats:
+    """Return each state's probability at each event, given the whole unit or, if `filtered`, its past."""
+    lanes, work = _prepared(shape, units, parameters)
+    probabilities = np.empty((len(units.events), shape.first_state[-1]))
+    evidence = np.zeros((len(units.events), len(shape.states)))
+    _state_probabilities(shape, units, lanes, work, filtered, probabilities, evidence)
     if filtered:
         shares = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-        probabilities *= np.repeat(shares / shares.sum(axis=1, keepdims=True), layout.states, axis=1)
+        probabilities *= np.repeat(shares / shares.sum(axis=1, keepdims=True), shape.states, axis=1)
     return probabilities
 
 
 def viterbi(
-    layout: Layout, units: Units, parameters: Floats, log_prior: Floats
+    shape: Shape, units: Units, parameters: Floats, log_prior: Floats
 ) -> tuple[NDArray[np.int32], Floats]:
     """The most probable state of each event, and the log-probability of each unit's path."""
-    states = layout.first_state[-1]
-    emits = _prepared(layout, units, parameters)[1].emits[:, 0].reshape(-1, states)
+    states = shape.first_state[-1]
+    emits = _prepared(shape, units, parameters)[1].emits[:, 0].reshape(-1, states)
     with np.errstate(divide="ignore"):
-        moves, emits = np.log(parameters[: layout.moves_at[-1]]), np.log(emits)
+        moves, emits = np.log(parameters[: shape.moves_at[-1]]), np.log(emits)
     path, best = np.zeros(len(units.events), np.int32), np.full(len(log_prior), -np.inf)
-    pointers = np.zeros((units.longest, layout.states.max()), np.int16)
-    trial, scores = np.empty(units.longest, np.int32), np.empty((2, layout.states.max()))
-    _viterbi(layout, units, moves, emits, log_prior, pointers, scores, trial, path, best)
+    pointers = np.zeros((units.longest, shape.states.max()), np.int16)
+    trial, scores = np.empty(units.longest, np.int32), np.empty((2, shape.states.max()))
+    _viterbi(shape, units, moves, emits, log_prior, pointers, scores, trial, path, best)
     return path, best
 
 
 @kernel
-def _prepare(layout: Layout, units: Units, parameters: Floats, work: Workspace) -> None:
-    prepare(layout, units, view(parameters), work)
+def _prepare(shape: Shape, units: Units, parameters: Floats, work: Scratch) -> None:
+    prepare(shape, units, view(parameters), work)
 
 
 @kernel
 def _state_probabilities(
-    layout: Layout,
+    shape: Shape,
     units: Units,
     parameters: Floats,
-    work: Workspace,
+    work: Scratch,
     filtered: bool,
     probabilities: Floats,
     evidence: Floats,
 ) -> None:
     """If `filtered`, probabilities are within a cluster, and `evidence` is its log-probability so far."""
-    clusters = len(layout.states)
+    clusters = len(shape.states)
     for unit in range(len(units.profile)):
-        weigh_clusters(layout, units, unit, view(parameters), work)
+        weigh_clusters(shape, units, unit, view(parameters), work)
         if not filtered:
-            tally_unit(layout, units, unit, 1.0, view(parameters), work)
+            tally_unit(shape, units, unit, 1.0, view(parameters), work)
         for cluster in range(clusters):
-            size, first = layout.states[cluster], layout.first_state[cluster]
+            size, first = shape.states[cluster], shape.first_state[cluster]
             so_far = work.log_prior[units.profile[unit] * clusters + cluster, 0]
             for segment in range(units.segments_at[unit], units.segments_at[unit + 1]):
-                row, carried = trellis_at(layout, units, unit, cluster, segment), 1.0
+                row, carried = trellis_at(shape, units, unit, cluster, segment), 1.0
                 for event in range(units.events_at[segment], units.events_at[segment + 1]):
                     scale = 1.0
                     if filtered:
@@ -87,7 +90,7 @@ def _state_probabilities(
 
 @kernel
 def _viterbi(
-    layout: Layout,
+    shape: Shape,
     units: Units,
     log_moves: Floats,
     log_emits: Floats,
@@ -101,8 +104,8 @@ def _viterbi(
     for unit in range(len(log_prior)):
         segments = range(units.segments_at[unit], units.segments_at[unit + 1])
         unit_start, unit_stop = units.events_at[segments.start], units.events_at[segments.stop]
-        for cluster in range(len(layout.states)):
-            size, first, moves = layout.states[cluster], layout.first_state[cluster], layout.moves_at[cluster]
+        for cluster in range(len(shape.states)):
+            size, first, moves = shape.states[cluster], shape.first_state[cluster], shape.moves_at[cluster]
             total = log_prior[unit, cluster]
             if total == -np.inf:
                 continue

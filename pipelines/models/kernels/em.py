@@ -1,11 +1,14 @@
-"""The one EM loop, accelerated by SQUAREM (Varadhan and Roland, 2008)."""
+"""Every model is fitted by this one EM loop.
+
+SQUAREM (Varadhan and Roland, 2008) accelerates it.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace, workspace
+from learnmap.pipelines.models.kernels.arrays import Scratch, Shape, Units, scratch_for
 from learnmap.pipelines.models.kernels.expectation import expect
 from learnmap.pipelines.models.kernels.lanes import (
     WIDTH,
@@ -67,23 +70,23 @@ class Expectations(NamedTuple):
 
 
 def climb(
-    layout: Layout, units: Units, weights: Floats, climbs: Climbs, cycles: int, tolerance: float
+    shape: Shape, units: Units, weights: Floats, climbs: Climbs, cycles: int, tolerance: float
 ) -> Climbs:
     """Give each start up to `cycles` more cycles. This is the unit of work that an executor gets."""
     climbs = climbs.take(np.arange(len(climbs.loglik)))
-    points = allocate(5 * layout.size + 1)
+    points = allocate(5 * shape.size + 1)
     occupants = np.full((2, WIDTH), -1)
-    _climb(layout, units, weights, climbs, cycles, tolerance, workspace(layout, units), points, occupants)
+    _climb(shape, units, weights, climbs, cycles, tolerance, scratch_for(shape, units), points, occupants)
     return climbs
 
 
-def step(layout: Layout, units: Units, weights: Floats, parameters: Floats) -> Expectations:
+def step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> Expectations:
     """A plain EM step from at most WIDTH parameter vectors, with all that it computes on the way."""
-    count, clusters, work = len(parameters), len(layout.states), workspace(layout, units)
-    start, improved, logliks = allocate(layout.size), allocate(layout.size), allocate(len(weights))
+    count, clusters, work = len(parameters), len(shape.states), scratch_for(shape, units)
+    start, improved, logliks = allocate(shape.size), allocate(shape.size), allocate(len(weights))
     start[:] = parameters[np.arange(WIDTH) % count].T
     posterior = np.empty((len(weights), clusters))
-    _step(layout, units, weights, start, improved, work, logliks, posterior)
+    _step(shape, units, weights, start, improved, work, logliks, posterior)
     members = work.members.T[:count].reshape(count, -1, clusters)
     return Expectations(
         logliks.T[:count], work.counts.T[:count], members, improved.T[:count].copy(), posterior
@@ -97,49 +100,47 @@ def is_cached() -> bool:
 
 @part
 def _improve(
-    layout: Layout,
+    shape: Shape,
     units: Units,
     weights: Floats,
     start: View,
     improved: View,
-    work: Workspace,
+    work: Scratch,
     logliks: Floats,
     posterior: Floats,
 ) -> Lanes:
     """One EM step. Returns the log-likelihood at `start`."""
-    loglik = expect(layout, units, weights, start, work, logliks, posterior)
-    normalise(layout, view(work.counts), improved)
-    probabilities = len(layout.allowed)
-    for index in range(probabilities, probabilities + len(layout.states) * layout.terms):
+    loglik = expect(shape, units, weights, start, work, logliks, posterior)
+    normalise(shape, view(work.counts), improved)
+    probabilities = len(shape.allowed)
+    for index in range(probabilities, probabilities + len(shape.states) * shape.terms):
         improved[index] = start[index]
-    if len(layout.states) > 1:
-        regress_membership(layout, units, improved + probabilities, work)
+    if len(shape.states) > 1:
+        regress_membership(shape, units, improved + probabilities, work)
     return loglik
 
 
 @kernel
 def _step(
-    layout: Layout,
+    shape: Shape,
     units: Units,
     weights: Floats,
     start: Floats,
     improved: Floats,
-    work: Workspace,
+    work: Scratch,
     logliks: Floats,
     posterior: Floats,
 ) -> None:
-    _improve(layout, units, weights, view(start), view(improved), work, logliks, posterior)
+    _improve(shape, units, weights, view(start), view(improved), work, logliks, posterior)
 
 
 @part
-def _leap(
-    layout: Layout, size: int, start: View, first: View, second: View, reach: Lanes, leap: View
-) -> Lanes:
+def _leap(shape: Shape, size: int, start: View, first: View, second: View, reach: Lanes, leap: View) -> Lanes:
     """Extrapolate two EM steps into `leap`, and return by how many steps.
 
     Probabilities move as their square roots, so that no leap can make one negative.
     """
-    probabilities = len(layout.allowed)
+    probabilities = len(shape.allowed)
     speed = bend = spread(1e-300)
     for index in range(probabilities):
         root = sqrt(start[index])
@@ -154,19 +155,19 @@ def _leap(
             here, after_one, after_two = sqrt(here), sqrt(after_one), sqrt(after_two)
         there = here + length * (2.0 * (after_one - here) + length * (after_two - 2.0 * after_one + here))
         leap[index] = there * there if index < probabilities else there
-    normalise(layout, leap, leap)
+    normalise(shape, leap, leap)
     return length
 
 
 @kernel
 def _climb(
-    layout: Layout,
+    shape: Shape,
     units: Units,
     weights: Floats,
     climbs: Climbs,
     cycles: int,
     tolerance: float,
-    work: Workspace,
+    work: Scratch,
     points: Floats,
     occupants: Integers,
 ) -> None:
@@ -187,11 +188,11 @@ def _climb(
                 points[5 * size, slot] = climbs.reach[admitted]
                 admitted += 1
 
-        plain = _improve(layout, units, weights, first, second, work, nothing, nothing)
-        length = _leap(layout, size, start, first, second, reach[0], leap)
+        plain = _improve(shape, units, weights, first, second, work, nothing, nothing)
+        length = _leap(shape, size, start, first, second, reach[0], leap)
         # A long leap overshoots where EM is quick, and one step mends that: so judge it after the step.
-        _improve(layout, units, weights, leap, settled, work, nothing, nothing)
-        leapt = _improve(layout, units, weights, settled, leap, work, nothing, nothing)
+        _improve(shape, units, weights, leap, settled, work, nothing, nothing)
+        leapt = _improve(shape, units, weights, settled, leap, work, nothing, nothing)
         landed = leapt > plain
         for index in range(size):
             start[index] = where(landed, settled[index], first[index])

@@ -1,6 +1,6 @@
 """The M-step: the parameters that make the expected counts most likely."""
 
-from learnmap.pipelines.models.kernels.arrays import Layout, Units, Workspace
+from learnmap.pipelines.models.kernels.arrays import Scratch, Shape, Units
 from learnmap.pipelines.models.kernels.expectation import membership_logits
 from learnmap.pipelines.models.kernels.lanes import (
     Lanes,
@@ -25,16 +25,16 @@ RIDGE = 1e-10
 
 
 @part
-def normalise(layout: Layout, counts: View, probabilities: View) -> None:
+def normalise(shape: Shape, counts: View, probabilities: View) -> None:
     """A row with no counts at all becomes uniform over what is allowed."""
-    for row in range(len(layout.rows_at) - 1):
+    for row in range(len(shape.rows_at) - 1):
         total = spread(0.0)
-        for cell in range(layout.rows_at[row], layout.rows_at[row + 1]):
-            probabilities[cell] = (counts[cell] + 1e-200) * layout.allowed[cell]
+        for cell in range(shape.rows_at[row], shape.rows_at[row + 1]):
+            probabilities[cell] = (counts[cell] + 1e-200) * shape.allowed[cell]
             total += probabilities[cell]
         inverse = 1.0 / total
-        for cell in range(layout.rows_at[row], layout.rows_at[row + 1]):
-            probabilities[cell] = larger(probabilities[cell] * inverse, spread(FLOOR * layout.allowed[cell]))
+        for cell in range(shape.rows_at[row], shape.rows_at[row + 1]):
+            probabilities[cell] = larger(probabilities[cell] * inverse, spread(FLOOR * shape.allowed[cell]))
 
 
 @part
@@ -56,10 +56,10 @@ def _solve(matrix: View, vector: View, size: int, ridge: Lanes) -> None:
 
 @inlined
 def _differentiate(
-    layout: Layout, units: Units, coefficients: View, work: Workspace, gradient: View, hessian: View
+    shape: Shape, units: Units, coefficients: View, work: Scratch, gradient: View, hessian: View
 ) -> Lanes:
     """Add up the derivatives of the membership regression, and return the weight of all units."""
-    clusters, terms, prior = len(layout.states), layout.terms, view(work.posterior)
+    clusters, terms, prior = len(shape.states), shape.terms, view(work.posterior)
     size, everyone = (clusters - 1) * terms, spread(0.0)
     for profile in range(len(units.design)):
         covariates, members = units.design[profile], view(work.members) + profile * clusters
@@ -85,21 +85,21 @@ def _differentiate(
 
 
 @part
-def regress_membership(layout: Layout, units: Units, coefficients: View, work: Workspace) -> None:
+def regress_membership(shape: Shape, units: Units, coefficients: View, work: Scratch) -> None:
     """Multinomial regression of the expected members on the covariates, by damped Newton steps.
 
     If a full step would spread some unit's logits by d, the fraction 2 / (2 + d) of it is sure to
     gain, because the third derivative is at most d times the second. So no line search is needed,
     and a singular Hessian costs only a short step.
     """
-    clusters, terms = len(layout.states), layout.terms
+    clusters, terms = len(shape.states), shape.terms
     size = (clusters - 1) * terms
     gradient = view(work.newton)
     step, hessian, logits = gradient + size, gradient + 2 * size, view(work.joint)
     moving = spread(1.0)
     for _ in range(NEWTON_STEPS):
         clear(work.newton)
-        everyone = _differentiate(layout, units, coefficients, work, gradient, hessian)
+        everyone = _differentiate(shape, units, coefficients, work, gradient, hessian)
         for index in range(size):
             step[index] = gradient[index]
         _solve(hessian, step, size, everyone * RIDGE)

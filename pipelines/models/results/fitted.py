@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.models.results.scored import Scored
+from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.search.racing import SearchReport
 from learnmap.pipelines.text.names import quoted
 from learnmap.pipelines.text.summary import Summary
@@ -139,7 +139,7 @@ class Selection:
         rows = [
             {
                 "clusters": len(fit.model.clusters),
-                "states": int(fit.model.layout.states.max()) if fit.model.hidden else None,
+                "states": int(fit.model.shape.states.max()) if fit.model.hidden else None,
                 **{name: getattr(fit, name) for name in ("loglik", "df", "n", "aic", "bic", "held_out")},
                 "smallest": fit.sizes["share"].min(),
                 "crispness": fit.sizes["share"] @ fit.classification.to_numpy().diagonal(),

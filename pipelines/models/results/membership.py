@@ -1,6 +1,6 @@
 """What the covariates say about cluster membership, as tables."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,8 @@ import pandas as pd
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.data.dataset import Dataset
 from learnmap.pipelines.models.kernels.lanes import Floats
-from learnmap.pipelines.models.layout import coefficients
-
-if TYPE_CHECKING:
-    from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.matrices import Matrices
+from learnmap.pipelines.models.vector import coefficients
 
 Errors = Literal["full", "conditional"]
 # A standard error of this many log-odds across a term's range says that the data do not settle it.
@@ -19,7 +17,7 @@ UNDETERMINED = 100.0
 
 
 def coefficient_table(
-    model: "Model", data: Dataset, *, reference: int, plain: Floats, robust: Floats | None, by_level: bool
+    model: Matrices, data: Dataset, *, reference: int, plain: Floats, robust: Floats | None, by_level: bool
 ) -> pd.DataFrame:
     """Intervals and p-values use the `robust` covariance if there is one, with the t distribution."""
     from scipy import special
@@ -28,7 +26,7 @@ def coefficient_table(
     others = [one for one in range(clusters) if one != reference]
     rows, names = _levels(model) if by_level else (np.eye(terms), model.design.names)
     contrast = np.kron((np.eye(clusters)[others] - np.eye(clusters)[reference])[:, 1:], rows)
-    estimate = contrast @ coefficients(model.layout, model.vector)[1:].ravel()
+    estimate = contrast @ coefficients(model.shape, model.vector)[1:].ravel()
 
     def standard_errors(covariance: Floats) -> Floats:
         return np.sqrt(np.abs(np.einsum("ij,jk,ik->i", contrast, covariance, contrast)))
@@ -57,7 +55,7 @@ def coefficient_table(
     )
 
 
-def _levels(model: "Model") -> tuple[Floats, list[str]]:
+def _levels(model: Matrices) -> tuple[Floats, list[str]]:
     """The design's row for each level of its one covariate, and their names."""
     if len(model.design.covariates) != 1 or not (only := model.design.covariates[0]).levels:
         raise LearnmapError("Log-odds by level need a model with one covariate, which is not a number.")
@@ -73,7 +71,7 @@ def _reach(design: Floats) -> Floats:
     return np.where(varying, ranges, 1 / (1 + distance))
 
 
-def probabilities_by_level(model: "Model", data: Dataset) -> pd.DataFrame:
+def probabilities_by_level(model: Matrices, data: Dataset) -> pd.DataFrame:
     if not model.design.covariates:
         raise LearnmapError('This model has no covariates. Fit it with some, such as covariates="GPA".')
     rows = {}

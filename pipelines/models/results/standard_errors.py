@@ -1,7 +1,6 @@
 """The uncertainty of the coefficients that explain cluster membership."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,10 +9,8 @@ from learnmap.pipelines.models.data.covariates import whitening
 from learnmap.pipelines.models.data.dataset import Dataset
 from learnmap.pipelines.models.kernels.em import Expectations, step
 from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
-from learnmap.pipelines.models.layout import coefficients, row_totals
-
-if TYPE_CHECKING:
-    from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.matrices import Matrices
+from learnmap.pipelines.models.vector import coefficients, row_totals
 
 ON_THE_BOUNDARY = 1e-5  # a smaller probability is at zero, where the likelihood has no quadratic peak
 MOST_PARAMETERS = 4000
@@ -27,13 +24,13 @@ class Information:
     The E-step gives the exact gradient. Its central differences, a start in each lane, give the Hessian.
     """
 
-    def __init__(self, model: "Model", data: Dataset) -> None:
-        self.layout, self.data, self.weights = model.layout, data, data.pooled_weights()
-        units = data.units_for(model.layout)
+    def __init__(self, model: Matrices, data: Dataset) -> None:
+        self.shape, self.data, self.weights = model.shape, data, data.pooled_weights()
+        units = data.units_for(model.shape)
         self.whitening = whitening(units.design)
         self.units = units._replace(design=units.design @ self.whitening)
         self.vector = model.vector.copy()
-        logits = coefficients(self.layout, self.vector)
+        logits = coefficients(self.shape, self.vector)
         logits[:] = np.linalg.solve(self.whitening, logits.T).T
         self.prior = model.prior(units.design)
         self.count = logits[1:].size
@@ -57,7 +54,7 @@ class Information:
         hessian = np.empty((len(free), len(free)))
         for first in range(0, len(free), WIDTH):
             chosen = free[first : first + WIDTH]
-            nudges = NUDGE * (chosen[:, None] == np.arange(self.layout.size))
+            nudges = NUDGE * (chosen[:, None] == np.arange(self.shape.size))
             ahead, behind = (self._gradient(self._moved(sign * nudges))[:, free] for sign in (1, -1))
             hessian[first : first + WIDTH] = (ahead - behind) / (2 * NUDGE)
         columns = _inverse(-(hessian + hessian.T) / 2)[:, -self.count :]
@@ -66,7 +63,7 @@ class Information:
         learner = np.unique(self.data.learner, return_inverse=True)[1]
         pulls = []
         for first in range(0, self.count, WIDTH):
-            directions = np.zeros((min(WIDTH, self.count - first), self.layout.size))
+            directions = np.zeros((min(WIDTH, self.count - first), self.shape.size))
             directions[:, free] = columns[:, first : first + WIDTH].T
             scale = NUDGE / np.abs(directions).max(axis=1, keepdims=True)
             ahead, behind = (self._expect(self._moved(sign * scale * directions)).logliks for sign in (1, -1))
@@ -78,35 +75,35 @@ class Information:
 
     def _free(self) -> Integers:
         """Each row's largest probability is its reference, and the first cluster's coefficients are zero."""
-        layout = self.layout
+        shape = self.shape
         counts = self._expect(self.vector[None]).counts[0]
         free = (self.vector[: len(counts)] > ON_THE_BOUNDARY) & (counts > ON_THE_BOUNDARY)
-        for start, stop in pairwise(layout.rows_at):
+        for start, stop in pairwise(shape.rows_at):
             free[start + self.vector[start:stop].argmax()] = False
-        return np.concatenate([np.flatnonzero(free), np.arange(layout.size - self.count, layout.size)])
+        return np.concatenate([np.flatnonzero(free), np.arange(shape.size - self.count, shape.size)])
 
     def _moved(self, changes: Floats) -> Floats:
-        probabilities = len(self.layout.allowed)
+        probabilities = len(self.shape.allowed)
         moved = self.vector + changes
         moved[:, :probabilities] = self.vector[:probabilities] * np.exp(changes[:, :probabilities])
-        moved[:, :probabilities] /= row_totals(self.layout, moved)
+        moved[:, :probabilities] /= row_totals(self.shape, moved)
         return moved
 
     def _expect(self, vectors: Floats) -> Expectations:
-        return step(self.layout, self.units, self.weights, vectors)
+        return step(self.shape, self.units, self.weights, vectors)
 
     def _gradient(self, vectors: Floats) -> Floats:
         expected, design = self._expect(vectors), self.units.design
         of_logs = expected.counts - vectors[:, : expected.counts.shape[1]] * row_totals(
-            self.layout, expected.counts
+            self.shape, expected.counts
         )
-        logits = design @ coefficients(self.layout, vectors).mT
+        logits = design @ coefficients(self.shape, vectors).mT
         odds = np.exp(logits - logits.max(axis=2, keepdims=True))
         predicted = odds * (expected.members.sum(axis=2) / odds.sum(axis=2))[..., None]
         return np.hstack([of_logs, ((expected.members - predicted).mT @ design).reshape(len(vectors), -1)])
 
     def _unwhitened(self, covariance: Floats) -> Floats:
-        back = np.kron(np.eye(len(self.layout.states) - 1), self.whitening)
+        back = np.kron(np.eye(len(self.shape.states) - 1), self.whitening)
         return back @ covariance @ back.T
 
 

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.data.covariates import whitening
 from learnmap.pipelines.models.data.dataset import Dataset
-from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.models.kernels.em import step
 from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
-from learnmap.pipelines.models.layout import coefficients, in_canonical_order, normalised, row_totals
 from learnmap.pipelines.models.search.racing import QUICK, THOROUGH, Effort, Search, SearchReport
 from learnmap.pipelines.models.search.running import Runner, Steps
 from learnmap.pipelines.models.search.starts import flat
+from learnmap.pipelines.models.vector import coefficients, in_canonical_order, normalised, row_totals
 
 Folds = int | Literal["leave-one-out"] | None
 MOST_FOLDS = 500
@@ -23,7 +23,7 @@ MOST_FOLDS = 500
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Candidate:
-    layout: Layout
+    shape: Shape
     units: Units  # with a whitened design
     whitening: Floats
     given: Floats  # starting values, with whitened coefficients
@@ -31,29 +31,27 @@ class Candidate:
     seed: int
 
     @classmethod
-    def of(
-        cls, layout: Layout, data: Dataset, *, given: Floats, starts: int | None, seed: int
-    ) -> "Candidate":
-        units = data.units_for(layout)
+    def of(cls, shape: Shape, data: Dataset, *, given: Floats, starts: int | None, seed: int) -> "Candidate":
+        units = data.units_for(shape)
         matrix, given = whitening(units.design), given.copy()
-        coefficients(layout, given)[:] = coefficients(layout, given) @ np.linalg.inv(matrix).T
+        coefficients(shape, given)[:] = coefficients(shape, given) @ np.linalg.inv(matrix).T
         units = units._replace(design=units.design @ matrix)
-        candidate = cls(layout=layout, units=units, whitening=matrix, given=given, starts=starts, seed=seed)
-        if not layout.allowed.all():
-            logliks = step(layout, units, data.pooled_weights(), flat(layout)[None]).logliks[0]
+        candidate = cls(shape=shape, units=units, whitening=matrix, given=given, starts=starts, seed=seed)
+        if not shape.allowed.all():
+            logliks = step(shape, units, data.pooled_weights(), flat(shape)[None]).logliks[0]
             if impossible := int((logliks[data.kind] < IMPOSSIBLE / 2).sum()):
                 raise LearnmapError(
                     f"The fixed zeros make {impossible:,} of the sequences impossible. Fix fewer."
                 )
-        has_one_optimum = len(layout.states) == 1 and (len(units.events) == 0 or layout.states[0] == 1)
+        has_one_optimum = len(shape.states) == 1 and (len(units.events) == 0 or shape.states[0] == 1)
         return replace(candidate, starts=starts or 1) if has_one_optimum else candidate
 
     def fit(self, weights: Floats, runner: Runner) -> Steps[tuple[Floats, SearchReport]]:
         vector, report = yield from self._search(weights, runner, THOROUGH, stream=0)
-        expected = step(self.layout, self.units, weights, vector[None])
-        coefficients(self.layout, vector)[:] = coefficients(self.layout, vector) @ self.whitening.T
+        expected = step(self.shape, self.units, weights, vector[None])
+        coefficients(self.shape, vector)[:] = coefficients(self.shape, vector) @ self.whitening.T
         return in_canonical_order(
-            self.layout, vector, expected.counts[0], expected.members[0].sum(axis=0)
+            self.shape, vector, expected.counts[0], expected.members[0].sum(axis=0)
         ), report
 
     def hold_out(
@@ -63,20 +61,20 @@ class Candidate:
 
         The search starts afresh, because the full fit has seen the held-out learners.
         """
-        layout, training = self.layout, data.pooled_weights(fold_of != fold)
+        shape, training = self.shape, data.pooled_weights(fold_of != fold)
         vector, report = yield from self._search(training, runner, QUICK, stream=fold + 1)
         # One imagined event in each row, lest a single unseen move outweigh everything else.
-        counts = step(layout, self.units, training, vector[None]).counts[0]
-        vector[: len(counts)] = counts + layout.allowed / row_totals(layout, layout.allowed)
+        counts = step(shape, self.units, training, vector[None]).counts[0]
+        vector[: len(counts)] = counts + shape.allowed / row_totals(shape, shape.allowed)
         testing = data.pooled_weights(fold_of == fold)
-        logliks = step(layout, self.units, testing, normalised(layout, vector)[None]).logliks[0]
+        logliks = step(shape, self.units, testing, normalised(shape, vector)[None]).logliks[0]
         return float((logliks * testing).sum()), report.timed_out
 
     def _search(
         self, weights: Floats, runner: Runner, effort: Effort, *, stream: int
     ) -> Steps[tuple[Floats, SearchReport]]:
         random = np.random.default_rng([self.seed, stream])
-        search = Search(self.layout, self.units, weights, runner=runner, random=random)
+        search = Search(self.shape, self.units, weights, runner=runner, random=random)
         if self.starts is None:
             return search.best_optimum(effort, self.given)
         return search.every_start(self.starts, self.given)

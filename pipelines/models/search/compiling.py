@@ -8,8 +8,8 @@ import numpy as np
 
 from learnmap.pipelines.models.data.packing import as_segments
 from learnmap.pipelines.models.kernels import decoding, em
-from learnmap.pipelines.models.layout import lay_out
 from learnmap.pipelines.models.search.running import Progress
+from learnmap.pipelines.models.vector import shape_of
 
 COMPILING = "Compiling the model engine. This happens once, and takes some seconds."
 
@@ -26,10 +26,10 @@ def warm_up(progress: Callable[[Progress], None] | None = None) -> None:
 
 @cache
 def _run_on_one_event() -> None:
-    layout = lay_out([1], [1], 1)
+    shape = shape_of([1], [1], 1)
     units = as_segments(np.zeros((1, 1), np.int32), np.arange(2), np.arange(2), np.ones((1, 1)))
-    weights, parameters = np.ones(1), np.ones((1, layout.size))
-    em.climb(layout, units, weights, em.Climbs.begin(parameters), 1, 0.0)
-    em.step(layout, units, weights, parameters)
-    decoding.state_probabilities(layout, units, parameters[0], filtered=False)
-    decoding.viterbi(layout, units, parameters[0], np.zeros((1, 1)))
+    weights, parameters = np.ones(1), np.ones((1, shape.size))
+    em.climb(shape, units, weights, em.Climbs.begin(parameters), 1, 0.0)
+    em.step(shape, units, weights, parameters)
+    decoding.state_probabilities(shape, units, parameters[0], filtered=False)
+    decoding.viterbi(shape, units, parameters[0], np.zeros((1, 1)))

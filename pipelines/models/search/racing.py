@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 
 from learnmap.pipelines.models.data.packing import excerpts
-from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb, step
 from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
-from learnmap.pipelines.models.layout import normalised
 from learnmap.pipelines.models.search import starts as starting
 from learnmap.pipelines.models.search.running import Batch, Runner, Steps
+from learnmap.pipelines.models.vector import normalised
 
 SAME_OPTIMUM = 0.01  # log-likelihoods this close count as one optimum
 SAME_VALLEY = 2e-6  # relative; starts that stop on one slow slope of a large log end this far apart
@@ -63,24 +63,24 @@ class SearchReport:
     sampled: bool  # whether the starts were compared on a sample of a large log
 
 
-def work_per_step(layout: Layout, units: Units) -> float:
-    clusters = len(layout.states)
-    recursion = len(units.events) * float((14 + layout.states**2).sum())
+def work_per_step(shape: Shape, units: Units) -> float:
+    clusters = len(shape.states)
+    recursion = len(units.events) * float((14 + shape.states**2).sum())
     counting = (2 * len(units.cells) + 10 * len(units.profile)) * clusters
-    regression = len(units.design) * ((clusters * layout.terms) ** 2 + 100 * clusters)
-    return recursion + counting + regression + (15 if layout.size < CACHED_PARAMETERS else 50) * layout.size
+    regression = len(units.design) * ((clusters * shape.terms) ** 2 + 100 * clusters)
+    return recursion + counting + regression + (15 if shape.size < CACHED_PARAMETERS else 50) * shape.size
 
 
 class Search:
     """One model on one weighting of the units."""
 
     def __init__(
-        self, layout: Layout, units: Units, weights: Floats, *, runner: Runner, random: np.random.Generator
+        self, shape: Shape, units: Units, weights: Floats, *, runner: Runner, random: np.random.Generator
     ) -> None:
-        self.layout, self.units, self.weights = layout, units, weights
+        self.shape, self.units, self.weights = shape, units, weights
         self.runner, self.random = runner, random
-        self.pooled = step(layout, units, weights, starting.flat(layout)[None]).improved[0]
-        self.step_work = work_per_step(layout, units)
+        self.pooled = step(shape, units, weights, starting.flat(shape)[None]).improved[0]
+        self.step_work = work_per_step(shape, units)
         self.started = 0
         self.iterations = 0
         self.fraction = 0.0
@@ -98,7 +98,7 @@ class Search:
         found = yield from self._race(self._fresh(count, given), FRESH_RACE, until=0.35)
         # Where many random starts agree there are few optima, and little to gain by perturbing.
         # A mixture's optima can lie that close together, and a small gain may lead on to a large one.
-        near = max(SAME_OPTIMUM, SAME_VALLEY * abs(found.loglik.max()) * (len(self.layout.states) == 1))
+        near = max(SAME_OPTIMUM, SAME_VALLEY * abs(found.loglik.max()) * (len(self.shape.states) == 1))
         patience = 1 if _at_best(found.loglik, near) >= 4 else effort.patience
         fresh, idle, before = self.started, 0, self.iterations
         while idle < patience and not self._out_of_time():
@@ -106,7 +106,7 @@ class Search:
             if spent >= 1:
                 break
             best = found.loglik.max()
-            children = starting.near(self.layout, self._parents(found), self.pooled, self.random)
+            children = starting.near(self.shape, self._parents(found), self.pooled, self.random)
             until = 0.35 + 0.5 * max(spent, (idle + 1) / patience)
             arrivals = yield from self._race(Climbs.begin(children), PERTURBED_RACE, until=until)
             found = _leaders(Climbs.join([found, arrivals]), 8 * WIDTH)
@@ -123,7 +123,7 @@ class Search:
             # What the sample never saw has sunk to zero, from where EM would take long to lift it.
             revived = 0.99 * _leaders(finalists, WIDTH).parameters + 0.01 * self.pooled
             finalists = yield from self._advance(
-                Climbs.begin(normalised(self.layout, revived)), 10, ROUGH, 0.95
+                Climbs.begin(normalised(self.shape, revived)), 10, ROUGH, 0.95
             )
         tolerance = effort.tolerance if self.step_work < CHEAP_STEP else max(effort.tolerance, CONVERGED / 2)
         best_climb = yield from self._advance(_leaders(finalists, 1), effort.cycles, tolerance, until=1.0)
@@ -131,8 +131,8 @@ class Search:
 
     def _fresh(self, count: int, given: Floats) -> Climbs:
         """The first start takes the user's values, which are NaN where there are none."""
-        parameters = starting.at_random(self.layout, self.pooled, count, self.random)
-        parameters[0] = normalised(self.layout, np.where(np.isnan(given), parameters[0], given))
+        parameters = starting.at_random(self.shape, self.pooled, count, self.random)
+        parameters[0] = normalised(self.shape, np.where(np.isnan(given), parameters[0], given))
         return Climbs.begin(parameters)
 
     def _parents(self, found: Climbs) -> Floats:
@@ -154,7 +154,7 @@ class Search:
         self.weights = np.divide(self.weights, chance, out=np.zeros(len(chance)), where=drawn)
         kept = sizes[drawn].sum()
         # A few long sequences are sampled within, unless fixed zeros tie a state to a sequence's start.
-        if kept > 2 * SAMPLE_SIZE and len(self.layout.symbols) and self.layout.allowed.all():
+        if kept > 2 * SAMPLE_SIZE and len(self.shape.symbols) and self.shape.allowed.all():
             self.units = excerpts(units, SAMPLE_SIZE / kept, self.random)
             kept = np.diff(self.units.events_at[self.units.segments_at])[drawn].sum()
         share = float(kept / sizes.sum())
@@ -193,7 +193,7 @@ class Search:
         return climbs
 
     def _submit(self, climbs: Climbs, pieces: list[Integers], cycles: int, tolerance: float) -> Steps[None]:
-        problem, chosen = (self.layout, self.units, self.weights), np.concatenate(pieces)
+        problem, chosen = (self.shape, self.units, self.weights), np.concatenate(pieces)
         calls = [partial(climb, *problem, climbs.take(piece), cycles, tolerance) for piece in pieces]
         arrived = Climbs.join((yield Batch(calls, self.fraction)))
         self.started += int((climbs.cycles[chosen] == 0).sum())

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.models.kernels.arrays import Layout, Units
+from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.version import __version__
 
 SECONDS_TO_CONNECT = 3
@@ -38,7 +38,7 @@ class Remote(Executor):
         self._client, self._address = client, address
         self._executor = client.get_executor(pure=False)
         self._arrays: dict[int, Any] = {}
-        self._records: dict[int, tuple[Layout | Units, Any]] = {}
+        self._records: dict[int, tuple[Shape | Units, Any]] = {}
         self._checked = self._staffed = time.monotonic()
         self._threads: dict[str, int] = client.nthreads()  # of each worker
         self._given: list[tuple[Future[Any], str]] = []
@@ -59,7 +59,7 @@ class Remote(Executor):
         return future
 
     def _by_key(self, value: Any) -> Any:
-        if isinstance(value, Layout | Units):
+        if isinstance(value, Shape | Units):
             if id(value) not in self._records:
                 built = self._client.submit(type(value), *map(self._by_key, value), pure=False)
                 self._records[id(value)] = value, built

@@ -1,4 +1,4 @@
-"""From numbers of clusters and states to the layouts of models, within the limits."""
+"""From numbers of clusters and states to the shapes of models, within the limits."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice, product
@@ -8,8 +8,8 @@ import numpy as np
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.data.channels import Channel
-from learnmap.pipelines.models.kernels.arrays import Layout
-from learnmap.pipelines.models.layout import lay_out
+from learnmap.pipelines.models.kernels.arrays import Shape
+from learnmap.pipelines.models.vector import shape_of
 
 MOST_CANDIDATES = 100
 MOST_CLUSTERS = 50
@@ -19,20 +19,20 @@ MOST_PARAMETERS = 250_000
 Counts = int | Iterable[int] | None
 
 
-def layouts_for(
+def shapes_for(
     clusters: Counts,
     states: Counts,
     states_per_cluster: Sequence[int] | None,
     channels: tuple[Channel, ...],
     terms: int,
-) -> list[Layout]:
+) -> list[Shape]:
     """One for each combination of the numbers given."""
-    return [layout_for(*shape, channels, terms) for shape in _shapes(clusters, states, states_per_cluster)]
+    return [shape_for(*counts, channels, terms) for counts in _counts(clusters, states, states_per_cluster)]
 
 
-def layout_for(
+def shape_for(
     clusters: int, states: Sequence[int] | int | None, channels: tuple[Channel, ...], terms: int
-) -> Layout:
+) -> Shape:
     """`states` is None for chains, and otherwise the hidden states of each cluster or of all."""
     _check_count(clusters, "clusters", MOST_CLUSTERS)
     symbols = [len(channel.values) for channel in channels]
@@ -52,7 +52,7 @@ def layout_for(
             f"This model has {count:,} parameters, and the limit is {MOST_PARAMETERS:,}. "
             "Group the actions into fewer kinds, or use fewer clusters."
         )
-    return lay_out(sizes, symbols, terms)
+    return shape_of(sizes, symbols, terms)
 
 
 def _check_count(count: object, name: str, most: int) -> None:
@@ -60,7 +60,7 @@ def _check_count(count: object, name: str, most: int) -> None:
         raise LearnmapError(f"The number of {name} must be a whole number from 1 to {most}, not {count}.")
 
 
-def _shapes(
+def _counts(
     clusters: Counts, states: Counts, states_per_cluster: Sequence[int] | None
 ) -> list[tuple[int, Any]]:
     if states_per_cluster is not None:
@@ -73,7 +73,7 @@ def _shapes(
     def options(value: Any) -> list[Any]:
         return list(islice(value, MOST_CANDIDATES + 1)) if isinstance(value, Iterable) else [value]
 
-    shapes = list(product(options(1 if clusters is None else clusters), options(states)))
-    if not 1 <= len(shapes) <= MOST_CANDIDATES:
+    counts = list(product(options(1 if clusters is None else clusters), options(states)))
+    if not 1 <= len(counts) <= MOST_CANDIDATES:
         raise LearnmapError(f"Ask for 1 to {MOST_CANDIDATES} candidate models, such as 2 to 6 clusters.")
-    return shapes
+    return counts

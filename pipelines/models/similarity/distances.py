@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.data.packing import as_segments, without_repeats
-from learnmap.pipelines.models.layout import offsets as offsets_of
 from learnmap.pipelines.models.similarity.sorting import Positions
+from learnmap.pipelines.models.vector import offsets as offsets_of
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer]

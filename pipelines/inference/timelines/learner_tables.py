@@ -1,9 +1,12 @@
 """Learners and their events as tables, and one learner in a sentence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from learnmap.pipelines.figures.timelines.tracks import Track, learner_rows, steps_of
+from learnmap.pipelines.inference.timelines.rows import learner_rows, steps_of
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.logs.wording import counted
 
@@ -35,10 +38,12 @@ def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
     return table[found]
 
 
-def event_table(sequences: Sequences, states: Track | None = None, *, details: bool = False) -> pd.DataFrame:
+def event_table(
+    sequences: Sequences, states: pd.DataFrame | None = None, *, details: bool = False
+) -> pd.DataFrame:
     """Who did what and when, with each learner's sessions numbered from 1.
 
-    `details` adds the log's other columns that hold something.
+    `states` comes from `state_columns`. `details` adds the log's other columns that hold something.
     """
     log = sequences.log
     table = pd.DataFrame(
@@ -54,12 +59,17 @@ def event_table(sequences: Sequences, states: Track | None = None, *, details: b
         table["Seconds"] = (sequences.times - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     table["Action"] = pd.Categorical.from_codes(sequences.codes, sequences.actions)
     if states is not None:
-        table["Hidden state"] = pd.Categorical.from_codes(states.codes, states.labels)
-        table["Probability"] = np.asarray(states.certainty, float).round(4)
+        table = table.join(states)
     if not details:
         return table
     others = log.events.iloc[sequences.rows].drop(columns=["learner", "time", "action", "case", "row"])
     return _joined(table, others.loc[:, ~(others.isna() | (others == "-")).all()], "log")
+
+
+def state_columns(names: Sequence[str], path: ArrayLike, certainty: ArrayLike | None) -> pd.DataFrame:
+    """Return each event's hidden state, and that state's probability."""
+    probability = np.asarray(certainty, float).round(4)
+    return pd.DataFrame({"Hidden state": pd.Categorical.from_codes(path, names), "Probability": probability})
 
 
 def about_learner(own: Sequences, everyone: Sequences) -> str:

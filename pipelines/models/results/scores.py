@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,13 +13,11 @@ from learnmap.pipelines.models.data.dataset import MOST_BYTES, Dataset, affordab
 from learnmap.pipelines.models.kernels import decoding
 from learnmap.pipelines.models.kernels.em import Expectations, step
 from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
-from learnmap.pipelines.models.layout import moves
+from learnmap.pipelines.models.matrices import Matrices
 from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
 from learnmap.pipelines.models.results.membership import Errors, coefficient_table, probabilities_by_level
 from learnmap.pipelines.models.results.standard_errors import Information
-
-if TYPE_CHECKING:
-    from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.vector import moves
 
 NO_DATA = 1e-3  # fewer expected exits than this are none
 
@@ -44,10 +41,10 @@ class Paths:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Scored:
+class Scores:
     """Tables of clusters have a row for each unit: a sequence or, with per="learner", a learner."""
 
-    model: "Model"
+    model: Matrices
     data: Dataset
 
     @property
@@ -62,8 +59,8 @@ class Scored:
 
     @cached_property
     def expectations(self) -> Expectations:
-        layout = self.model.layout
-        found = step(layout, self.data.units_for(layout), self.data.pooled_weights(), self.model.vector[None])
+        shape = self.model.shape
+        found = step(shape, self.data.units_for(shape), self.data.pooled_weights(), self.model.vector[None])
         return found._replace(logliks=found.logliks.copy())  # a view would keep all the lanes alive
 
     @cached_property
@@ -141,7 +138,7 @@ class Scored:
 
     def transition_counts(self, cluster: int | str | None = None) -> pd.DataFrame:
         """The expected number of each transition in a cluster."""
-        counts = moves(self.model.layout, self.expectations.counts[0], self.model.position(cluster))[1:]
+        counts = moves(self.model.shape, self.expectations.counts[0], self.model.position(cluster))[1:]
         labelled = self.model.transitions(cluster)
         return pd.DataFrame(counts, labelled.index, labelled.columns)
 
@@ -154,26 +151,26 @@ class Scored:
         """Viterbi paths. In a mixture the best path may lie outside a unit's most probable cluster;
         `within_cluster` keeps it inside.
         """
-        layout = self.model.layout
+        shape = self.model.shape
         prior = self.prior.to_numpy()
         if within_cluster:
-            prior = prior * np.eye(len(layout.states))[self.assignments.cat.codes]
+            prior = prior * np.eye(len(shape.states))[self.assignments.cat.codes]
         log_prior = np.log(prior, out=np.full(prior.shape, -np.inf), where=prior > 0)
         codes, best = decoding.viterbi(
-            layout, affordable(layout, self.data.in_order), self.model.vector, log_prior
+            shape, affordable(shape, self.data.in_order), self.model.vector, log_prior
         )
         return Paths(codes, self.model.all_states, self.sequences.offsets, best)
 
     def state_probabilities(self, *, filtered: bool = False) -> pd.DataFrame:
         """A row for each event: given its whole unit or, if `filtered`, only the events up to it."""
-        layout, states = self.model.layout, self.model.all_states
+        shape, states = self.model.shape, self.model.all_states
         if len(self.sequences.codes) * len(states) * 8 > MOST_BYTES:
             raise LearnmapError(
                 f"The probabilities of {len(states):,} states at {len(self.sequences.codes):,} events need "
                 f"over {MOST_BYTES >> 30} GB. Score a part at a time: model.score(sequences.select(...))."
             )
-        units = affordable(layout, self.data.in_order)
-        probabilities = decoding.state_probabilities(layout, units, self.model.vector, filtered=filtered)
+        units = affordable(shape, self.data.in_order)
+        probabilities = decoding.state_probabilities(shape, units, self.model.vector, filtered=filtered)
         return pd.DataFrame(probabilities, columns=states, copy=False).rename_axis("event")
 
     @property

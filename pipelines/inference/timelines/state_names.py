@@ -1,29 +1,14 @@
-"""The names and colours of hidden states, and the colours of what they emit."""
+"""Hidden states are named after what they emit."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.palette import action_colours
-from learnmap.pipelines.logs.pace import PACES
-from learnmap.pipelines.models.data.channels import ACTION
 from learnmap.pipelines.models.model import Model
 
-# Hues of Paul Tol's colour-blind-safe muted scheme, some shifted to show on both white and dark.
-# They are not the actions' colours, so that a state is not taken for an action.
-STATE_COLOURS = (
-    "#5a4bc8", "#d9b432", "#2fb5a8", "#e0607e", "#2e7d32", "#8fc7ee", "#a43fa0", "#8a6a52", "#f29e6b",
-)  # fmt: skip
-PACE_COLOURS = ("#8fa9d6", "#5673a8", "#32466e")
 MOSTLY = 0.6
 CLEAR_SHARE, CLEAR_STEP = 0.05, 0.15  # differences in probability that are worth naming
-
-
-def state_colours(model: Model) -> tuple[str, ...]:
-    """One for each of `model.all_states`."""
-    colours = [*STATE_COLOURS, *action_colours(model.all_states).values()]
-    return tuple(colours[: len(model.all_states)])
 
 
 def state_names(model: Model, cluster: int | str | None = None) -> tuple[str, ...]:
@@ -63,19 +48,3 @@ def checked_names(names: Sequence[str], count: int) -> tuple[str, ...]:
     if len(set(tidy) - {""}) != count or len(tidy) != count:
         raise LearnmapError(f"Give each of the {count} states a name, and no two the same.")
     return tidy
-
-
-def symbol_colours(model: Model) -> list[tuple[str, ...]]:
-    """For each channel, a colour for each symbol. Other channels go on where the actions' colours stop."""
-    used = sum(len(channel.symbols) for channel in model.channels if channel.columns == (ACTION,))
-    colours = []
-    for channel in model.channels:
-        if channel.columns == (ACTION,):
-            colours.append(tuple(action_colours(channel.symbols).values()))
-        elif channel.symbols == PACES:
-            colours.append(PACE_COLOURS)
-        else:
-            palette = action_colours([str(place) for place in range(used + len(channel.symbols))])
-            colours.append(tuple(palette.values())[used:])
-            used += len(channel.symbols)
-    return colours

@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.figures.timelines.tracks import Positions, Rows, Track, learner_rows
 from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, split_learners
+from learnmap.pipelines.inference.timelines.rows import Positions, Rows, learner_rows
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.similarity.sorting import by_start
 from learnmap.pipelines.text.names import find_column, quoted
@@ -48,9 +49,13 @@ def attribute_groups(sequences: Sequences, attribute: str) -> tuple[Positions, l
 
 
 def sorted_rows(
-    sequences: Sequences, track: Track, *, per: Literal["learner", "session"], sort: str = SIMILARITY
+    sequences: Sequences,
+    codes: NDArray[np.integer],
+    *,
+    per: Literal["learner", "session"],
+    sort: str = SIMILARITY,
 ) -> Rows:
-    """`sort` is one of `sort_options`. Similarity and the start are those of `track`.
+    """Return the rows in one of the `sort_options`. Similarity and the start are judged by `codes`.
 
     An attribute makes sections. In them a number falls, and equal rows sort by similarity.
     """
@@ -58,12 +63,12 @@ def sorted_rows(
         raise LearnmapError(f"These rows cannot be sorted by “{sort}”. Choose from {quoted(options)}.")
     rows = learner_rows(sequences) if per == "learner" else _session_rows(sequences)
     if sort == START:
-        return replace(rows, order=by_start(track.codes, rows.offsets))
+        return replace(rows, order=by_start(codes, rows.offsets))
     if sort == FIRST_ACTIVE:
         return replace(rows, order=np.argsort(sequences.times[rows.offsets[:-1]], kind="stable"))
     from learnmap.pipelines.models.similarity.distances import similarity_scores
 
-    scores = similarity_scores(track.codes, rows.offsets)
+    scores = similarity_scores(codes, rows.offsets)
     if sort == SIMILARITY:
         return replace(rows, order=np.argsort(scores, kind="stable"))
     first = sequences.offsets.searchsorted(rows.offsets[:-1])
