@@ -30,6 +30,10 @@ class Matrices:
     per: Per
 
     @property
+    def layout(self) -> Shape:
+        return self.shape
+
+    @property
     def hidden(self) -> bool:
         return len(self.shape.symbols) > 0
 
