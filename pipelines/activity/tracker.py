@@ -19,7 +19,7 @@ from learnmap.pipelines.activity.rules import Rules, read_rules
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.pace import PACES, paces_after, parse_limits
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP
-from learnmap.pipelines.logs.sequences import MISSING, parse_gap
+from learnmap.pipelines.logs.sequences import MISSING, Duration, parse_gap
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.text.names import quoted
 
@@ -64,7 +64,7 @@ class Tracker:
         *,
         prompts: GivenPrompts = None,
         mapping: ActionMapping = None,
-        gap: str = DEFAULT_GAP,
+        gap: Duration = DEFAULT_GAP,
     ) -> None:
         self.rules, self.prompts = read_rules(rules), read_prompts(prompts)
         self._mapping, self._gap = read_mapping(mapping), parse_gap(gap)

@@ -9,12 +9,12 @@ from learnmap.pipelines.logs.filtering import passing_events
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
 from learnmap.pipelines.logs.recipe_files import from_plain
 from learnmap.pipelines.logs.report import Clock, ImportReport
-from learnmap.pipelines.logs.sequences import Sequences, cut_sessions
+from learnmap.pipelines.logs.sequences import Duration, Sequences, as_text, cut_sessions
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EventLog:
-    """One row per event, sorted by learner and then in the order in which things happened.
+    """A log holds the events of a course, sorted by learner and then in the order in which they happened.
 
     `events` has the columns `learner` and `action` (categorical; the action is missing where a
     wide table says so), `time`, `case` (a number that changes where the file itself starts a new
@@ -22,6 +22,8 @@ class EventLog:
     `learners` has one row of attributes for each category of `events.learner`, in that order, and
     `identities` their other names and ids, which no analysis uses.
     With an "elapsed" `clock` times count from 1970-01-01; with "steps" they are missing.
+
+    These tables are the log's own, not copies: `log.learners["Year"] = ...` adds an attribute.
     """
 
     events: pd.DataFrame
@@ -34,14 +36,17 @@ class EventLog:
 
     @property
     def actions(self) -> tuple[str, ...]:
+        """These are the names of the actions, in the order that every matrix follows."""
         return tuple(self.events["action"].cat.categories)
 
     @property
     def first(self) -> pd.Timestamp | None:
+        """This is the time of the first event, if the log has dates."""
         return self.events["time"].min() if self.clock == "calendar" else None
 
     @property
     def last(self) -> pd.Timestamp | None:
+        """This is the time of the last event, if the log has dates."""
         return self.events["time"].max() if self.clock == "calendar" else None
 
     def filter(self, filters: Filters | None = None, **fields: Any) -> "EventLog":
@@ -58,15 +63,21 @@ class EventLog:
         return replace(self, events=events, report=report, filters=(*self.filters, chosen))
 
     def sessions(
-        self, *, gap: str | None = None, min_length: int | None = None, max_length: int | None = None
+        self, *, gap: Duration | None = None, min_length: int | None = None, max_length: int | None = None
     ) -> Sequences:
-        """Cut each learner's events where they pause for longer than `gap`, such as "15min" or "none".
+        """Cut each learner's events where they pause for longer than `gap`, and return the sessions.
 
-        What is left out comes from the log's recipe.
+        `gap` is a `Timedelta`, a text such as "15min", or "none". A setting that is not given comes
+        from the log's recipe.
+
+        >>> import learnmap as lm, pandas as pd
+        >>> log = lm.demo_course()
+        >>> len(log.sessions(gap=pd.Timedelta(hours=2))) < len(log.sessions(gap="5min"))
+        True
         """
         return cut_sessions(
             self,
-            gap=gap or self.recipe.gap or DEFAULT_GAP,
+            gap=self.recipe.gap or DEFAULT_GAP if gap is None else as_text(gap),
             min_length=self.recipe.min_length if min_length is None else min_length,
             max_length=self.recipe.max_length if max_length is None else max_length,
         )

@@ -1,12 +1,15 @@
 """Sessions as flat integer codes, with the way back to the raw events."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.report import ImportReport
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from learnmap.pipelines.logs.event_log import EventLog
 
 MISSING = -1
+Duration = str | timedelta | np.timedelta64
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,19 @@ class Cut:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sequences:
-    """Sequence `i` is `codes[offsets[i]:offsets[i + 1]]`, and none is empty.
+    """These are the sessions of a log, each a sequence of actions. They index and iterate as a list does.
 
-    A learner's sequences are next to each other and in order.
+    A learner's sequences are next to each other and in order. Sequence `i` is stored as
+    `codes[offsets[i]:offsets[i + 1]]`, and none is empty.
+
+    >>> import learnmap as lm
+    >>> sessions = lm.sequences([["read", "quiz"], ["forum"], ["quiz", None]])
+    >>> sessions[0]
+    ['read', 'quiz']
+    >>> list(sessions[sessions.lengths > 1])
+    [['read', 'quiz'], ['quiz', None]]
+    >>> sessions.to_frame()["step"].tolist()
+    [1, 2, 1, 1, 2]
     """
 
     log: "EventLog"
@@ -44,15 +58,17 @@ class Sequences:
 
     @property
     def actions(self) -> tuple[str, ...]:
+        """These are all the actions of the log, also those that no sequence here holds."""
         return self.log.actions
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
+        """This is the number of events in each sequence."""
         return np.diff(self.offsets)
 
     @cached_property
     def numbers(self) -> NDArray[np.int64]:
-        """Of each sequence among its learner's, from 1."""
+        """Each sequence has a number among those of its learner, from 1."""
         return np.arange(len(self)) - np.searchsorted(self.learner, self.learner) + 1
 
     @cached_property
@@ -78,8 +94,12 @@ class Sequences:
         """Each transition as `from * len(actions) + to`."""
         return self.codes[self.transitions] * np.int32(len(self.actions)) + self.codes[self.transitions + 1]
 
-    def select(self, chosen: NDArray[np.bool_]) -> "Sequences":
-        """The sequences for which `chosen` is true, over the same actions and learners."""
+    def select(self, chosen: ArrayLike) -> "Sequences":
+        """Return the sequences for which `chosen` is true or 1, over the same actions and learners.
+
+        A Series is aligned by its index, which holds the positions of sequences or the names of learners.
+        """
+        chosen = self._mask(chosen)
         kept = np.repeat(chosen, self.lengths)
         return replace(
             self,
@@ -90,8 +110,78 @@ class Sequences:
         )
 
     def to_lists(self) -> list[list[str | None]]:
-        labels = np.array([*self.actions, None], object)[self.codes]
-        return [part.tolist() for part in np.split(labels, self.offsets[1:-1])] if len(self) else []
+        """Return the actions of each sequence, with `None` for a missing one."""
+        return list(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a table with a row for each event, indexed as in `log.events`.
+
+        `sequence` is the position here, from 0. `session` and `step` count from 1, within the learner
+        and within the session. Then come `time` and `action`.
+        """
+        sequence = np.repeat(np.arange(len(self)), self.lengths)
+        table = self.log.events[["learner", "time", "action"]].iloc[self.rows]
+        return table.assign(
+            sequence=sequence,
+            session=self.numbers[sequence],
+            step=np.arange(len(sequence)) - self.offsets[sequence] + 1,
+        )[["sequence", "learner", "session", "step", "time", "action"]]
+
+    def _mask(self, chosen: ArrayLike) -> NDArray[np.bool_]:
+        if isinstance(chosen, pd.Series) and chosen.index.is_unique:
+            learners = self.log.learners.index
+            if pd.api.types.is_integer_dtype(chosen.index):
+                if chosen.index.isin(range(len(self))).all():
+                    chosen = chosen.sort_index()
+            elif chosen.index.isin(learners).all():
+                chosen = chosen.reindex(learners, fill_value=chosen.dtype.type(0)).iloc[self.learner]
+            else:
+                raise LearnmapError("Index this Series by the sequences' positions or by the log's learners.")
+        values = np.asarray(chosen)
+        if values.shape != (len(self),) or not (
+            values.dtype == bool or (not pd.isna(values).any() and np.isin(values, [0, 1]).all())
+        ):
+            raise LearnmapError(
+                f"Give true or false (or 1 or 0) for each of the {len(self):,} sequences, with none missing. "
+                "To choose by position, write sessions[[0, 2, 5]]."
+            )
+        return values.astype(bool)
+
+    @cached_property
+    def _labels(self) -> NDArray[np.object_]:
+        return np.array([*self.actions, None], object)
+
+    @overload
+    def __getitem__(self, key: int | np.integer) -> list[str | None]: ...
+    @overload
+    def __getitem__(self, key: slice | list[int] | list[bool] | np.ndarray | pd.Series) -> "Sequences": ...
+    def __getitem__(self, key: ArrayLike | slice) -> "list[str | None] | Sequences":
+        """A position gives that sequence's actions. A slice, positions or a mask give `Sequences`."""
+        if isinstance(key, int | np.integer):
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"There is no sequence {key}: there are {len(self):,}, numbered from 0.")
+            place = key % len(self)
+            return self._labels[self.codes[self.offsets[place] : self.offsets[place + 1]]].tolist()
+        if not isinstance(key, slice):
+            values = np.asarray(key)
+            if values.ndim == 1 and values.size and values.dtype.kind in "bO":
+                return self.select(key)
+            if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
+                raise LearnmapError(
+                    "Index by a position, a slice, positions or a mask. For columns, use to_frame()."
+                )
+            key = values.astype(np.int64)
+        positions = np.arange(len(self))[key]
+        if (np.diff(positions) <= 0).any():
+            raise LearnmapError(
+                "Sequences stay in the log's order, so give rising positions, each once. "
+                "For a 1 or 0 for each sequence, use select()."
+            )
+        return self.select(np.isin(np.arange(len(self)), positions))
+
+    def __iter__(self) -> Iterator[list[str | None]]:
+        labels = self._labels[self.codes]
+        return (labels[start:stop].tolist() for start, stop in pairwise(self.offsets.tolist()))
 
     def __len__(self) -> int:
         return len(self.learner)
@@ -103,9 +193,18 @@ class Sequences:
         )
 
 
-def parse_gap(gap: str) -> np.timedelta64 | None:
-    """A length of time with its unit, such as "15min", or `None` for "none"."""
-    text = str(gap).strip().lower()
+def as_text(length: Duration) -> str:
+    """Write a length of time as a recipe does: a `Timedelta` of a quarter of an hour is "15min"."""
+    if not isinstance(length, timedelta | np.timedelta64) or pd.isna(length):
+        return str(length)
+    exact = pd.Timedelta(length)
+    unit = next(one for one in ("h", "min", "s", "ms", "us", "ns") if not exact % pd.Timedelta(1, one))
+    return f"{exact // pd.Timedelta(1, unit)}{unit}"
+
+
+def parse_gap(gap: Duration) -> np.timedelta64 | None:
+    """Read a length of time with its unit, such as "15min". For "none", return `None`."""
+    text = as_text(gap).strip().lower()
     if text == "none":
         return None
     problem = LearnmapError(f"“{gap}” is not a session gap. Give a time such as 15min, 90s or 2h, or none.")

@@ -1,12 +1,13 @@
 """Fitting one model, or choosing among a range of them."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -23,17 +24,67 @@ from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_f
 from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.search.remote import connected
 from learnmap.pipelines.models.search.running import Progress, Runner, Steps
-from learnmap.pipelines.models.search.shapes import shapes_for
+from learnmap.pipelines.models.search.shapes import Counts, shapes_for
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7
 
 
+class ConvergenceWarning(UserWarning):
+    """A search ended before its best start stopped improving, so a better fit may exist."""
+
+
+class FitOptions(TypedDict, total=False):
+    """These are the keywords of `fit` that do not decide whether it returns a `Fit` or a `Selection`."""
+
+    states_per_cluster: Sequence[int] | None
+    channels: str | Sequence[str]
+    combine: bool
+    pace: tuple[str, str]
+    covariates: str | None
+    per: Per
+    weights: Weights
+    start: Parameters | None
+    allowed: Parameters | None
+    left_to_right: bool
+    one_start_state: bool
+    starts: int | None
+    seed: int
+    folds: Folds
+    criterion: Criterion | None
+    time_limit: float | None
+    progress: Callable[[Progress], None] | None
+    cancel: Callable[[], bool] | None
+    executor: Executor | None
+    workers: int | None
+    cluster: str | None
+
+
+@overload
 def fit(
     sequences: Sequences,
     *,
-    clusters: int | Iterable[int] | None = None,
-    states: int | Iterable[int] | None = None,
+    clusters: int | None = None,
+    states: int | None = None,
+    **options: Unpack[FitOptions],
+) -> Fit: ...
+@overload
+def fit(
+    sequences: Sequences, *, clusters: Iterable[int], states: Counts = None, **options: Unpack[FitOptions]
+) -> Selection: ...
+@overload
+def fit(
+    sequences: Sequences, *, clusters: Counts = None, states: Iterable[int], **options: Unpack[FitOptions]
+) -> Selection: ...
+@overload
+def fit(
+    sequences: Sequences, *, clusters: Counts = None, states: Counts = None, **options: Unpack[FitOptions]
+) -> Fit | Selection: ...
+def fit(
+    sequences: Sequences,
+    *,
+    clusters: Counts = None,
+    states: Counts = None,
     states_per_cluster: Sequence[int] | None = None,
     channels: str | Sequence[str] = ACTION,
     combine: bool = False,
@@ -55,10 +106,11 @@ def fit(
     executor: Executor | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-) -> Any:
+) -> Fit | Selection:
     """Fit a hidden Markov model (`states`), a mixture of chains (`clusters`) or a mixture of HMMs (both).
 
     Numbers give a `Fit`. A range or list of either gives a `Selection`. Both have `.best`.
+    A fit that did not converge gives a `ConvergenceWarning`.
 
     states_per_cluster: the hidden states of each cluster, where they differ.
     channels: "action", "pace" or columns of the log; `combine` makes them one alphabet.
@@ -129,9 +181,21 @@ def fit(
                 held_out=sum(score for score, _ in scores) if scores else None,
             )
         )
+    _warn_of_unconverged(fits)
     if isinstance(clusters, Iterable) or isinstance(states, Iterable):
         return Selection(fits=tuple(fits), criterion=criterion, seconds=seconds)
     return fits[0]
+
+
+def _warn_of_unconverged(fits: list[Fit]) -> None:
+    if unconverged := [one for one in fits if not one.converged]:
+        remedy = (
+            "The time limit ended the search. Allow more time."
+            if any(one.search.timed_out for one in unconverged)
+            else "The best start was still improving. Try fewer clusters or states, or another seed."
+        )
+        titles = "; ".join(one.model.title for one in unconverged)
+        warnings.warn(f"Did not converge: {titles}. {remedy}", ConvergenceWarning, stacklevel=3)
 
 
 def _check_settings(

@@ -156,7 +156,9 @@ def test_cancel(small):
 
 @pytest.mark.parametrize("starts", [None, 500])
 def test_with_no_time_there_is_still_a_fit_that_says_so(small, starts):
-    fit = lm.fit(small, states=4, time_limit=1e-9, starts=starts)
+    with pytest.warns(UserWarning, match="4 states. The time limit") as caught:
+        fit = lm.fit(small, states=4, time_limit=1e-9, starts=starts)
+    assert caught[0].filename == __file__
     assert np.isfinite(fit.loglik)
     assert (fit.converged, fit.search.timed_out, fit.starts) == (False, True, 8)
     assert "time limit" in str(fit.summary())

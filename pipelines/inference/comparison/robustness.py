@@ -11,7 +11,7 @@ from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.comparison.periods import split_periods
 from learnmap.pipelines.inference.comparison.splits import split_learners
 from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR
-from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.sequences import Duration, Sequences
 from learnmap.pipelines.logs.wording import counted
 
 GAPS = ("5min", "15min", "30min", "60min")
@@ -56,7 +56,7 @@ def robustness(
     comparison: Comparison,
     *,
     pair: MapPair | None = None,
-    gaps: Sequence[str] = GAPS,
+    gaps: Sequence[Duration] = GAPS,
     splits: Sequence[str | float] = SPLITS,
 ) -> Robustness:
     """Repeat a comparison with one setting changed at a time, and follow the findings of one `pair`.
@@ -113,12 +113,12 @@ def robustness(
     )
 
 
-def _other_gaps(grouping: Grouping, gaps: Sequence[str]) -> Iterator[tuple[str, Grouping]]:
+def _other_gaps(grouping: Grouping, gaps: Sequence[Duration]) -> Iterator[tuple[str, Grouping]]:
     """The same groups, with sessions cut anew."""
     log, cut = grouping.sequences.log, grouping.sequences.cut
     for gap in gaps if log.clock != "steps" else ():
         sessions = log.sessions(gap=gap, min_length=cut.min_length, max_length=cut.max_length)
-        yield f"gap {gap}", _regroup(grouping, sessions)
+        yield f"gap {sessions.cut.gap}", _regroup(grouping, sessions)
 
 
 def _regroup(grouping: Grouping, sessions: Sequences) -> Grouping:
