@@ -1,11 +1,10 @@
 """Reading a log: the one way in for the library, the command line and the dashboard."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
-from inspect import Parameter, cleandoc, signature
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -19,28 +18,14 @@ from learnmap.pipelines.logs.importing.recognition import recognise
 from learnmap.pipelines.logs.learners.matching import attach
 from learnmap.pipelines.logs.mentions import people_in, people_listed
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.report import NOT_READ
-from learnmap.pipelines.logs.sequences import parse_gap
+from learnmap.pipelines.logs.sequences import as_text, parse_gap
+
+NOT_READ = "is not part of the log and was not read."
 
 File = str | PathLike[str]
 Input: TypeAlias = File | Sequence[File] | pd.DataFrame
-Reader = TypeVar("Reader", bound=Callable[..., EventLog])
 
 
-def _with_recipe_keywords(function: Reader) -> Reader:
-    """Help and completion then show the fields of `Recipe` in place of `**settings`."""
-    *own, _ = signature(function).parameters.values()
-    keywords = [
-        Parameter(one.name, Parameter.KEYWORD_ONLY, default=one.default, annotation=one.type)
-        for one in fields(Recipe)
-    ]
-    function.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *keywords])
-    lines = [f"{one.name}: {one.metadata.get('help') or one.default.__doc__}" for one in fields(Recipe)]
-    function.__doc__ = "\n".join([cleandoc(function.__doc__ or ""), "", *lines])
-    return function
-
-
-@_with_recipe_keywords
 def read_log(
     log: Input, *, learners: Input | None = None, recipe: Recipe | File | None = None, **settings: Any
 ) -> EventLog:
@@ -51,6 +36,8 @@ def read_log(
     """
     if not isinstance(recipe, Recipe):
         recipe = recipe_files.load(Recipe, Path(recipe)) if recipe else Recipe()
+    if settings.get("gap") is not None:
+        settings["gap"] = as_text(settings["gap"])
     recipe = recipe_files.from_plain(Recipe, recipe_files.to_plain(recipe) | settings)
     whole = interpret(open_input(log), None if learners is None else open_input(learners), recipe)
     return whole.filter(recipe.filters)
@@ -70,22 +57,23 @@ def interpret(opened: Tables, learners: Tables | None, recipe: Recipe) -> EventL
         parse_gap(recipe.gap)
     source, parts, others = recognise(opened.tables, recipe)
     log = build_log(source, parts, recipe)
-    notes = list(opened.notes)
+    unread = []
     if learners:
         log = _attach_any(log, learners.tables)
     for table in others:
         if log.report.match:
-            notes.append(f"{table.name} {NOT_READ}")
+            unread.append(f"{table.name} {NOT_READ}")
             continue
         try:
             log = attach(log, table)
         except LearnmapError as error:
-            notes.append(f"{table.name} {NOT_READ} {error}")
+            unread.append(f"{table.name} {NOT_READ} {error}")
     rosters = [*(learners.tables if learners else ()), *(one for one in others if _is_attached(one, log))]
     listed = frozenset[str]().union(
         *(people_listed(table.cells) for table in rosters), *(people_in(table.cells) for table in others)
     )
-    return replace(log, report=replace(log.report, listed=listed, notes=(*log.report.notes, *notes)))
+    notes = (*log.report.notes, *opened.notes, *unread)
+    return replace(log, report=replace(log.report, listed=listed, notes=notes, unread=tuple(unread)))
 
 
 def _is_attached(table: Table, log: EventLog) -> bool:

@@ -88,6 +88,9 @@ class Recipe(_Strict):
     keep_staff: bool = _setting(False, "Keep the events of teachers and other staff.")
     staff: tuple[str, ...] = _setting((), "Take this person for staff, whatever they did.")
     not_staff: tuple[str, ...] = _setting((), "Take this person for a learner, whatever they did.")
+    keep_automatic: bool = _setting(
+        False, "Keep the rows that the platform wrote by itself, such as a grade after a quiz."
+    )
     learners_key: str | None = _setting(
         None, "The column of the learners' table that says who a row is about."
     )

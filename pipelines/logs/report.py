@@ -11,7 +11,9 @@ from learnmap.pipelines.logs.recipe import RowOrder
 
 Clock = Literal["calendar", "elapsed", "steps"]
 BLANK = "(blank)"  # stands for the rows of a table of learners that name nobody
-NOT_READ = "is not part of the log and was not read."
+NOT_JSON, NO_LEARNER, NO_ACTION = "a line that is not valid JSON", "no learner is named", "no action is named"
+NO_TIME, BAD_TIME = "no time", "a time that cannot be read or does not exist"
+UNREADABLE_ROWS = (NOT_JSON, NO_LEARNER, NO_ACTION, NO_TIME, BAD_TIME)
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,11 @@ class ImportReport:
     row_order: RowOrder = "oldest-first"
     tied_events: int = 0
     staff: tuple[StaffMember, ...] = ()
+    likely_staff: tuple[StaffMember, ...] = ()  # whom to look at first, where the log cannot tell
     match: LearnerMatch | None = None
     listed: frozenset[str] = field(default=frozenset(), repr=False)  # names and ids in the other tables
     notes: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # those notes that are on tables which came with the log and were not used
 
     @property
     def rows(self) -> int:
@@ -67,9 +71,9 @@ class ImportReport:
         return {reason: len(rows) for reason, rows in self.left_out.items()}
 
     @property
-    def unread(self) -> list[str]:
-        """The notes on tables that came with the log and were not used."""
-        return [note for note in self.notes if NOT_READ in note]
+    def unreadable(self) -> dict[str, int]:
+        """How many rows could not be read, by reason. The rest of `dropped` was left out on purpose."""
+        return {reason: count for reason, count in self.dropped.items() if reason in UNREADABLE_ROWS}
 
     def __repr__(self) -> str:
         left_out = "; ".join(f"{count:,} {reason}" for reason, count in self.dropped.items()) or "none"

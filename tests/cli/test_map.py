@@ -40,7 +40,9 @@ def test_an_unknown_kind_of_file_is_refused(cli, log, tmp_path):
 
 @pytest.mark.parametrize("name", ["edify_f19.csv", "edify_sp18.csv"])
 def test_moodle_counts_equal_the_reference(cli_json, shared, reference, name):
-    result = cli_json("map", shared / "data/moodle" / name, "--action", "Event name", "--keep-staff")
+    result = cli_json(
+        "map", shared / "data/moodle" / name, "--action", "Event name", "--keep-staff", "--keep-automatic"
+    )
     counts = {
         (source, target): count
         for source, row in zip(result["actions"], result["counts"], strict=True)

@@ -62,7 +62,10 @@ def test_namesakes_stay_apart(moodle):
 
 def test_an_affected_users_id_does_not_give_them_the_row(moodle):
     log = lm.read_log(
-        moodle([*visit("Ana", 11, "course", "file"), (LATER, "Bo", 12, "course"), (LATER, "Bo", 11, "badge")])
+        moodle(
+            [*visit("Ana", 11, "course", "file"), (LATER, "Bo", 12, "course"), (LATER, "Bo", 11, "badge")]
+        ),
+        keep_automatic=True,
     )
     assert log.events.groupby("learner").size().to_dict() == {"Ana": 2, "Bo": 2}
 

@@ -8,7 +8,11 @@ COUNTS = {
     "book/Events.xlsx": {"events": 95626, "learners": 130, "sequences": 9560},
     "book/LMS_data_wide.xlsx": {"rows": 9478, "learners": 130, "sequences": 9478},
     "book/simulated_roles.csv": {"events": 4000, "sequences": 200, "attributes": ["GPA"]},
-    "moodle/edify_sp18.csv": {"events": 4997, "learners": 35, "sequences": 989, "staff": []},
+    "moodle/edify_sp18.csv": {"rows": 4997, "events": 4919, "learners": 35, "staff": []},
+    "courses/edify_1_sp20.csv.gz": {"rows": 12201, "learners": 40},
+    "courses/edify_2_f17.csv.gz": {"rows": 4005, "learners": 23, "staff": []},
+    "courses/edify_2_sp18.csv.gz": {"rows": 4398, "learners": 27, "staff": []},
+    "courses/two_cohorts_log.csv.gz": {"rows": 28089, "learners": 136},
     "moodle/edify_f19.csv": {"rows": 7033, "learners": 30},
     "robot/justhink_logs.zip": {"events": 8757, "learners": 39},
     "robot/robomind.csv": {"events": 15784, "learners": 311},
@@ -26,6 +30,10 @@ COUNTS = {
     "other/engagement.csv": {"sequences": 1000, "actions": ["Active", "Average", "Disengaged"]},
 }
 EXPLANATIONS = {
+    "courses/dublin_log.csv.gz": "have no year",
+    "courses/dublin_grades.csv": "not a log",
+    "courses/two_cohorts_grades_1.csv": "not a log",
+    "courses/two_cohorts_grades_2.csv": "not a log",
     "book/Results.xlsx": "not a log",
     "book/Demographics.xlsx": "not a log",
     "book/LongitudinalEngagement.csv": "not a log",
@@ -59,7 +67,9 @@ def test_files_that_cannot_be_mapped_as_they_are(shared, cli, name):
 @pytest.mark.parametrize("name", ["edify_f19.csv", "edify_sp18.csv"])
 def test_moodle_transitions_equal_the_reference(shared, reference, name):
     expected = reference("moodle_transitions")[name]
-    log = lm.read_log(shared / "data/moodle" / name, action="Event name", keep_staff=True)
+    log = lm.read_log(
+        shared / "data/moodle" / name, action="Event name", keep_staff=True, keep_automatic=True
+    )
     counts = lm.markov(log.sessions()).counts.stack()
     assert counts[counts > 0].to_dict() == {(a, b): count for a, b, count in expected["transitions"]}
     assert (len(log.events), len(log.learners), len(log.sessions())) == (

@@ -62,7 +62,7 @@ def test_xapi_with_voided_statements(write, pack):
 
 def test_a_broken_json_line_is_reported(write):
     good = json.dumps(statement(1, {"name": "Ana"}, "attempted"))
-    log = lm.read_log(write("log.jsonl", f"{good}\n{good[:40]}\n{good}\n"))
+    log = lm.read_log(write("log.jsonl", f"{good}\n{good[:40]}\n{good.replace('s1', 's2')}\n"))
     assert log.report.dropped == {"a line that is not valid JSON": 1}
 
 

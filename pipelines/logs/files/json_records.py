@@ -10,13 +10,15 @@ import orjson
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.files.table import Table, cell_text, make_table, text_column
+from learnmap.pipelines.logs.files.table import UNNAMED, Table, cell_text, make_table, text_column
 from learnmap.pipelines.logs.limits import MAX_JSON_DEPTH
 
 UNREADABLE = "Unreadable line"
 COMMENT_MARKS = ("#", "//")
 # Open edX, as Tutor runs it, writes "2022-04-26 16:49:40,618 INFO 29 [tracking] ... - " before each event.
 LOGGER_PREFIX = re.compile(r"^[\d :,-]{19,24}INFO \d+ \[tracking\][^{\n]{,200} - (?=\{)", re.MULTILINE)
+FURTHER_PAGES = re.compile(r'"more"\s*:\s*"(?:\\?/|http)')  # in the answer of an xAPI store
+ROLE_EXTENSION = re.compile(r"(?i)roles?$")
 ENVELOPES = ("statements", "data", "events", "records", "rows", "results", "items", "logs")
 # Payloads have keys without number; the shallow, common ones say who did what.
 DEEPEST_KEY = 3
@@ -35,6 +37,11 @@ def read_json(name: str, path: Path, encoding: str) -> list[Table]:
     lines = _content_lines(text)
     comments = sum(line.lstrip().startswith(COMMENT_MARKS) for line in text.split("\n"))
     notes = [f"{comments:,} comment line(s) in {name} were skipped."] if comments else []
+    if FURTHER_PAGES.search(text):
+        notes.append(
+            f"{name} is one page of a longer answer: its “more” names further pages of statements. "
+            "Download those too, and open all the files together."
+        )
     del text
 
     rows: defaultdict[str, list[int]] = defaultdict(list)
@@ -91,7 +98,9 @@ def _unwrapped(document: Any) -> Iterator[dict[str, Any]]:
     pending = [document]
     while pending:
         item = pending.pop()
-        if isinstance(item, list):
+        if isinstance(item, list) and len(item) > 1 and not any(isinstance(one, list | dict) for one in item):
+            yield {f"{UNNAMED}{number}": cell for number, cell in enumerate(item, start=1)}  # a bare row
+        elif isinstance(item, list):
             pending.extend(reversed(item))
         elif not isinstance(item, dict):
             yield {UNREADABLE: str(item)[:300]}
@@ -115,10 +124,16 @@ def _envelope_content(item: dict[str, Any]) -> list[Any] | None:
 
 def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
-        if isinstance(value, dict):
-            if depth < DEEPEST_KEY and key != "extensions":
+        if key == "extensions" and isinstance(value, dict):
+            for name in filter(ROLE_EXTENSION.search, value):
+                yield from _flattened({"role": value[name]}, prefix, DEEPEST_KEY)
+        elif isinstance(value, dict):
+            if depth < DEEPEST_KEY or key == "account":
                 yield from _flattened(value, f"{prefix}{key}.", depth + 1)
             elif key == "name" and isinstance(first := next(iter(value.values()), None), str):
                 yield prefix + key, first  # an xAPI name, by language
-        elif value is not None and not isinstance(value, list):
+        elif isinstance(value, list):
+            if key in ("role", "roles"):
+                yield prefix + key, ", ".join(map(str, value))
+        elif value is not None:
             yield prefix + key, cell_text(value)

@@ -16,12 +16,13 @@ from learnmap.pipelines.logs.importing.combining import combined_table, repeats_
 from learnmap.pipelines.logs.importing.event_times import times_of
 from learnmap.pipelines.logs.importing.labels import in_natural_order, unify
 from learnmap.pipelines.logs.importing.ledger import Ledger
-from learnmap.pipelines.logs.importing.staff import find_staff
+from learnmap.pipelines.logs.importing.staff import CANNOT_TELL, find_staff, likeliest_staff
 from learnmap.pipelines.logs.importing.timeline import Arranger, Timeline
 from learnmap.pipelines.logs.learners.in_log import describe_learners
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.report import ImportReport, StaffMember
-from learnmap.pipelines.logs.sources.source import FILE, Source, cells
+from learnmap.pipelines.logs.report import NO_ACTION, NO_LEARNER, NOT_JSON, ImportReport, StaffMember
+from learnmap.pipelines.logs.sources.moments import Moments
+from learnmap.pipelines.logs.sources.source import ECHO, FILE, STAFF_SIGN, Source, cells
 from learnmap.pipelines.logs.times.column import Times
 from learnmap.pipelines.logs.values import matches, where
 from learnmap.pipelines.text.names import is_private, quoted
@@ -37,7 +38,12 @@ def build_log(source: Source, parts: Sequence[Table], recipe: Recipe) -> EventLo
     people, actions = _who_and_what(table, source, columns, recipe, ledger)
     times = times_of(table, parts, source, columns.time, recipe, ledger)
     timeline = Arranger(table, source, columns, people.cat.codes.to_numpy(), times, recipe, ledger).timeline()
-    staff = _set_staff_apart(table, source, people, recipe, ledger)
+    staff, likely_staff = _set_staff_apart(table, source, people, actions, recipe, ledger)
+    if not recipe.keep_automatic:
+        by_learners = ledger.kept & ~_are(people, staff)
+        moments = Moments(people.cat.codes.to_numpy(), times.values, by_learners)
+        for reason, test in source.automatic.items():
+            ledger.leave_out(reason, by_learners & test(table, moments), "Keep them (--keep-automatic).")
     dropped = where(actions, lambda names: names.isin(recipe.coding.drop))
     ledger.leave_out("an action that you dropped", dropped, "Keep at least one action.")
 
@@ -67,6 +73,7 @@ def build_log(source: Source, parts: Sequence[Table], recipe: Recipe) -> EventLo
             row_order=timeline.row_order,
             tied_events=tied,
             staff=staff,
+            likely_staff=likely_staff,
             notes=tuple(ledger.notes),
         ),
         recipe=replace(recipe, gap=recipe.gap or ("none" if unbroken else source.gap)),
@@ -76,7 +83,7 @@ def build_log(source: Source, parts: Sequence[Table], recipe: Recipe) -> EventLo
 def _without_other_rows(table: pd.DataFrame, source: Source, parts: Sequence[Table]) -> Ledger:
     """A ledger that has left out what is no event of a person's."""
     ledger = Ledger(np.ones(len(table), bool), notes=[note for part in parts for note in part.notes])
-    ledger.leave_out("a line that is not valid JSON", cells(table, UNREADABLE).notna())
+    ledger.leave_out(NOT_JSON, cells(table, UNREADABLE).notna())
     if not source.is_wide:
         ledger.leave_out("a repeat of the header", repeats_header(parts))
     for reason, test in source.exclude.items():
@@ -88,22 +95,33 @@ def _who_and_what(
     table: pd.DataFrame, source: Source, columns: Columns, recipe: Recipe, ledger: Ledger
 ) -> tuple[pd.Series, pd.Series]:
     people = in_natural_order(_labels(table, columns.learner, ledger, are_ids=True))
-    ledger.leave_out("no learner is named", people.isna() | matches(people, NO_VALUE))
+    ledger.leave_out(NO_LEARNER, people.isna() | matches(people, NO_VALUE))
     actions = coding.code_actions(_labels(table, columns.action, ledger, are_ids=False), table, recipe.coding)
     if not source.is_wide:
-        ledger.leave_out("no action is named", actions.isna())
+        ledger.leave_out(NO_ACTION, actions.isna())
     return people, actions
 
 
 def _set_staff_apart(
-    table: pd.DataFrame, source: Source, people: pd.Series, recipe: Recipe, ledger: Ledger
-) -> tuple[StaffMember, ...]:
-    signs = source.staff_signs(table) if source.staff_signs else None
+    table: pd.DataFrame, source: Source, people: pd.Series, actions: pd.Series, recipe: Recipe, ledger: Ledger
+) -> tuple[tuple[StaffMember, ...], tuple[StaffMember, ...]]:
+    """Returns the staff and, if the log has no way to show them, the likeliest other people."""
+    signs = source.staff_signs(table)
     staff = find_staff(people, signs, ledger.kept, recipe, [cells(table, name) for name in source.identities])
-    if not recipe.keep_staff:
-        is_staff = where(people, lambda names: names.isin([member.person for member in staff]))
-        ledger.leave_out(STAFF, is_staff, "Keep the staff's events (--keep-staff).")
-    return staff
+    if recipe.keep_staff:
+        return staff, ()
+    ledger.leave_out(STAFF, _are(people, staff), "Keep the staff's events (--keep-staff).")
+    if signs is not None or not source.may_have_staff:
+        return staff, ()
+    likely = likeliest_staff(people, actions, ledger.kept)
+    # A plain table is often made by hand, of learners alone.
+    if not staff and (likely or source.time):
+        ledger.notes.append(CANNOT_TELL)
+    return staff, likely
+
+
+def _are(people: pd.Series, staff: Sequence[StaffMember]) -> NDArray[np.bool_]:
+    return where(people, lambda names: names.isin([member.person for member in staff]))
 
 
 def _events(
@@ -140,7 +158,7 @@ def _details(
     table: pd.DataFrame, columns: Columns, rows: NDArray[np.int64], *, several_files: bool
 ) -> pd.DataFrame:
     """The source's other columns, one row per event."""
-    unwanted = {columns.learner, columns.time, UNREADABLE, "Staff sign", None if several_files else FILE}
+    unwanted = {columns.learner, columns.time, UNREADABLE, STAFF_SIGN, ECHO, None if several_files else FILE}
     if columns.action == "action":
         unwanted.add("action")
     names = [name for name in table if name not in unwanted and not is_private(name)]

@@ -10,6 +10,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.files.table import Table
 from learnmap.pipelines.logs.importing.ledger import Ledger
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.report import BAD_TIME, NO_TIME
 from learnmap.pipelines.logs.sources.source import FILE, Source
 from learnmap.pipelines.logs.times.column import Times, check_readable, read_times
 from learnmap.pipelines.logs.values import without_unused
@@ -45,6 +46,6 @@ def times_of(
         raise LearnmapError(
             f"The files write “{name}” in ways that cannot be compared. Open them one at a time."
         )
-    ledger.leave_out("no time", table[name].isna())
-    ledger.leave_out("a time that cannot be read or does not exist", np.isnat(values))
+    ledger.leave_out(NO_TIME, table[name].isna())
+    ledger.leave_out(BAD_TIME, np.isnat(values))
     return replace(found[0], values=values)

@@ -125,7 +125,11 @@ class Arranger:
     def _tiebreak(self, rows: Rows) -> NDArray | None:
         if not self.columns.tiebreak:
             return None
-        numbers = to_numbers(self.table[self.columns.tiebreak])
+        column = self.table[self.columns.tiebreak]
+        numbers = to_numbers(column)
+        if self.source.tiebreak and np.isnan(numbers).all():  # a second clock, such as xAPI's "stored"
+            stamps = pd.to_datetime(column.astype("str"), format="ISO8601", utc=True, errors="coerce")
+            return stamps.rank(method="dense").to_numpy() if stamps.nunique() > 1 else None
         counts = self.source.tiebreak_leads or ordering.rises_with_time(
             rows, self.learner, self.time, numbers
         )

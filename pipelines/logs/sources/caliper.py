@@ -6,17 +6,21 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import (
+    ITEM,
     NOT_AN_EVENT,
     SYSTEM,
     Source,
     cells,
     has,
     last_word,
+    stated_role,
+    told_apart_by,
     with_columns,
 )
 from learnmap.pipelines.logs.values import joined, matches, recode, where
 
 ACTOR = ("actor.id", "actor")
+ROLES = "membership.roles"
 SOFTWARE = "SoftwareApplication$"
 
 
@@ -25,13 +29,15 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     kind = recode(
         cells(table, "type"), lambda types: last_word(types).str.removesuffix("Event").replace("", None)
     )
+    resource = cells(table, "object.name", "object.id", "object")
     return with_columns(
         table,
         {
             "Learner": cells(table, *ACTOR),
             "Verb": verb,
             "Verb and type": joined(verb, kind, " "),
-            "Resource": cells(table, "object.name", "object.id", "object"),
+            "Resource": resource,
+            ITEM: told_apart_by(resource, cells(table, "object.id")),
         },
     )
 
@@ -56,9 +62,10 @@ SOURCE = Source(
     ),
     derive=_derive,
     learner=("Learner",),
-    levels={"verb": "Verb", "event": "Verb and type", "resource": "Resource"},
+    levels={"verb": "Verb", "event": "Verb and type", "resource": ITEM},
     time=("eventTime",),
     exclude={NOT_AN_EVENT: lambda table: ~matches(cells(table, "type"), "Event$"), SYSTEM: _by_software},
+    staff_signs=lambda table: stated_role(table[ROLES]) if ROLES in table else None,
     same_event=("id", "Verb"),
     identities=("actor.name",),
 )

@@ -22,6 +22,7 @@ SOURCES = {
         report.SOURCE,
         logstore.SOURCE,
         canvas.SOURCE,
+        canvas.LIVE_EVENTS,
         edx.SOURCE,
         xapi.SOURCE,
         caliper.SOURCE,

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.sources.moments import Mask, Moments
 from learnmap.pipelines.logs.sources.source import ANONYMOUS, Source, cells, has, with_columns
 from learnmap.pipelines.logs.values import classify, coalesce, matches, recode
 
@@ -29,6 +30,26 @@ STAFF_SIGNS = {
     "edited the course": r"studio_view|container_preview|^/xblock/$|^/container/|index\.published",
     "used the instructor's pages": r"/instructor(/|$)|^edx\.instructor",
 }
+# One click is logged by the browser, as a request, and by the server. By the event that stands for the
+# click, these are its other rows.
+ECHOES = {
+    "^problem_check(_fail)?$": "^problem_graded$|/problem_check$",
+    "^problem_save$": "^save_problem_|/problem_save$",
+    "^problem_reset$": "^reset_problem|/problem_reset$",
+    "^problem_show$": "^show_?answer$|/problem_show$",
+    "^seq_": "/goto_position$",
+}
+BACKGROUND = r"^edx\.(grades|completion)\.|/(save_user_state|(publish|get)_completion|input_ajax)$"
+ECHO_SECONDS = 120
+
+
+def _automatic(table: pd.DataFrame, moments: Moments) -> Mask:
+    kind = cells(table, "event_type")
+    checks, in_browser = matches(kind, "^problem_check$"), matches(cells(table, "event_source"), "^browser$")
+    found = matches(kind, BACKGROUND) | moments.near(checks & in_browser, checks & ~in_browser, ECHO_SECONDS)
+    for click, echo in ECHOES.items():
+        found |= moments.near(matches(kind, echo), matches(kind, click), ECHO_SECONDS)
+    return found
 
 
 def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
@@ -56,6 +77,7 @@ SOURCE = Source(
             ~matches(cells(table, "username"), ".") | matches(cells(table, "username"), "^anonymous$")
         )
     },
+    automatic={"automatic rows, such as the second record of one answer": _automatic},
     staff_signs=lambda table: classify(cells(table, "event_type"), STAFF_SIGNS),
     same_event=("event_type",),
     identities=("context.user_id",),

@@ -28,4 +28,5 @@ SOURCE = Source(
     levels={"event": "Action"},
     time=("time",),
     tiebreak=("event_no",),
+    may_have_staff=False,
 )

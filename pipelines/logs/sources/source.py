@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Recipe, RowOrder
-from learnmap.pipelines.logs.values import coalesce, constant
+from learnmap.pipelines.logs.sources.moments import Moments
+from learnmap.pipelines.logs.values import coalesce, combine, constant, holds, recode
 from learnmap.pipelines.text.names import first_column
 
 FILE = "File name"
@@ -16,6 +17,12 @@ SYSTEM = "done by the system, not by a person"
 ANONYMOUS = "not signed in"
 IMPERSONATED = "someone signed in as another person"
 NOT_AN_EVENT = "not an event"
+ITEM = "Item"
+STAFF_SIGN, ECHO = "Staff sign", "Automatic kind"  # derived for the reader's own use
+STAFF_ROLES = (
+    r"(?:^|[^a-z])(?:teach(?:er|ing)|instructor|lecturer|professor|tutor|mentor|staff|faculty|admin|manager"
+    r"|designer|observer|contentdeveloper|editingteacher|ta(?:enrollment)?(?:$|[^a-z]))"
+)
 
 RowTest = Callable[[pd.DataFrame], NDArray[np.bool_]]
 
@@ -43,7 +50,13 @@ class Source:
     gap: str = DEFAULT_GAP
 
     exclude: Mapping[str, RowTest] = field(default_factory=dict)  # by the reason that the report gives
-    staff_signs: Callable[[pd.DataFrame], pd.Series] | None = None  # per row, what only staff can do
+    # The rows under a learner's name that are no action of theirs, also by reason.
+    automatic: Mapping[str, Callable[[pd.DataFrame, Moments], NDArray[np.bool_]]] = field(
+        default_factory=dict
+    )
+    # For each row, what shows that its person is staff; `None` if this file has no way to show it.
+    staff_signs: Callable[[pd.DataFrame], pd.Series | None] = lambda table: None
+    may_have_staff: bool = True
     same_event: tuple[str, ...] = ()  # with learner and time, marks one event in two exports
     identities: tuple[str, ...] = ()  # other names for the learner, by which to find their grades
     has_attributes: bool = False  # columns that never change for a learner describe that learner
@@ -67,6 +80,28 @@ def with_columns(table: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.Da
     """Add derived columns. One of the user's own with the same name stays, under another."""
     theirs = {name: f"{name} (in the file)" for name in columns if name in table}
     return table.rename(columns=theirs).assign(**{name: one for name, one in columns.items() if one.count()})
+
+
+def stated_role(roles: pd.Series) -> pd.Series:
+    """A sign of staff in each row whose role is a teacher's, an assistant's or the like."""
+
+    def sign(names: pd.Series) -> pd.Series:
+        names = names.str.replace(r"[^\s,]*[/#]", "", regex=True)  # a role may be given as an address
+        return ("has the role “" + names + "”").where(holds(names, STAFF_ROLES))
+
+    return recode(roles, sign)
+
+
+def told_apart_by(titles: pd.Series, ids: pd.Series) -> pd.Series:
+    """A title that several ids share is followed by the id: “Recording (412)”."""
+
+    def label(title: pd.Series, own: pd.Series) -> pd.Series:
+        shared = own.notna() & (own.groupby(title).transform("count") > 1)
+        short = last_word(own)
+        clashes = pd.DataFrame({"title": title, "id": short}).duplicated(keep=False)
+        return title.mask(shared, title + " (" + short.mask(clashes, own) + ")")
+
+    return combine(titles, ids, label)
 
 
 def last_word(identifiers: pd.Series) -> pd.Series:

@@ -121,4 +121,5 @@ SOURCE = Source(
     exclude={"no action in the whole row": lambda table: table["Step"].isna().to_numpy()},
     has_attributes=True,
     is_wide=True,
+    may_have_staff=False,
 )

@@ -37,4 +37,5 @@ SOURCE = Source(
     exclude={"a stage of an activity before its completion": _earlier_stage},
     has_attributes=True,
     fixed_columns=("case:concept:name", "time:timestamp"),
+    may_have_staff=False,
 )

@@ -3,8 +3,16 @@
 import pandas as pd
 
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.sources.moodle import meaning, people
-from learnmap.pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, has, with_columns
+from learnmap.pipelines.logs.sources.moodle import automatic, meaning, people
+from learnmap.pipelines.logs.sources.source import (
+    IMPERSONATED,
+    STAFF_SIGN,
+    SYSTEM,
+    Source,
+    cells,
+    has,
+    with_columns,
+)
 from learnmap.pipelines.logs.values import combine, constant, matches, recode
 
 
@@ -18,10 +26,10 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     affected = combine(
         cells(table, "relateduserid"), cells(table, "userid"), lambda other, own: other.mask(other == own)
     )
-    signs = meaning.staff_signs(keys, undescribed, pd.Series(matches(affected, r"^\d+$")))
-    return with_columns(
-        table, {"Category": meaning.categories(keys, undescribed), "Event": keys, "Staff sign": signs}
+    meant = meaning.interpreted(
+        keys, undescribed, cells(table, "userid"), pd.Series(matches(affected, r"^\d+$"))
     )
+    return with_columns(table, meant | {"Event": keys})
 
 
 SOURCE = Source(
@@ -42,9 +50,15 @@ SOURCE = Source(
             | matches(cells(table, "origin"), "^(cli|restore)$")
         ),
         IMPERSONATED: lambda table: matches(cells(table, "realuserid"), r"^[1-9]\d*$"),
+        people.GUEST: lambda table: people.guests(cells(table, "userid"), table["Category"]),
         # Such as an answer to an anonymous survey. Moodle's own report hides these from teachers.
         "marked as anonymous by Moodle": lambda table: matches(cells(table, "anonymous"), "^1$"),
     },
-    staff_signs=lambda table: cells(table, "Staff sign"),
+    automatic={
+        automatic.REASON: lambda table, moments: automatic.automatic_rows(
+            table, moments, cells(table, "contextid")
+        )
+    },
+    staff_signs=lambda table: cells(table, STAFF_SIGN),
     same_event=("id", "Event"),
 )

@@ -6,15 +6,16 @@ second its description, which is English in every language.
 
 import pandas as pd
 
-from learnmap.pipelines.logs.values import classify, coalesce, recode
+from learnmap.pipelines.logs.sources.source import ECHO, STAFF_SIGN
+from learnmap.pipelines.logs.values import blank, classify, coalesce, recode, where
 
 STAFF_SIGNS = {
     "edited the course": (
         r"^core/course_(module|section)_(created|updated|deleted)|^core/course_(created|updated|restored|reset)"
-        r"|^core/course_backup|^core/(enrol_instance|group|grouping)_(created|updated|deleted)"
+        r"|^core/course_backup|^core/(enrol_instance|grouping)_(created|updated|deleted)"
         r"|^mod_book/chapter_(created|updated|deleted)|^mod_quiz/(edit_page_viewed|attempt_preview)",
         r"'' (created|updated|deleted|restored) (the '\w+' activity|section number|the course with|a backup"
-        r"|the instance of enrolment|the group(ing)? with|the chapter)|viewed the edit quiz page|previewed",
+        r"|the instance of enrolment|the grouping with|the chapter)|viewed the edit quiz page|previewed",
     ),
     "graded work": (
         r"^mod_assign/(grading_|submission_graded|all_submissions_downloaded|extension_granted)"
@@ -28,12 +29,59 @@ STAFF_SIGNS = {
         r"course participation report|viewed the report '' for the quiz",
     ),
 }
-# Learners cause these too, by enrolling themselves; they are a sign only when done to someone else.
-ENROLLED_OTHERS = "enrolled other people"
+# What staff do inside an activity. These events keep that activity's category.
+TUTOR_SIGNS = {
+    "graded work": (
+        r"^mod_lesson/essay_(assessed|attempt_viewed)|^mod_quiz/attempt_(regraded|manual_grading)"
+        r"|^mod_assign/(marker_|workflow_state|batch_set|identities_|submission_(un)?locked)"
+        r"|^mod_workshop/assessments?_(reevaluated|reset|evaluations_reset)|^gradeimport",
+        r"has marked the essay|viewed the essay grade|regraded quiz attempt"
+        r"|(set|viewed) the (batch set|marker for|workflow state)|revealed identities"
+        r"|locked the submission for|overrode the completion",
+    ),
+    "ran an activity": (
+        r"^mod_workshop/phase_switched|^mod_forum/(discussion_(moved|(un)?pinned|lock)|subscribers_viewed)"
+        r"|^mod_glossary/entry_(dis)?approved|_override_(created|updated|deleted)|^mod_lesson/page_"
+        r"|^mod_folder/folder_updated|^mod_attendance/(attendance_taken$|session_(added|updated|deleted))",
+        r"switched the phase|(moved|pinned|locked) the discussion|subscribers list"
+        r"|approved the glossary entry|(created|updated|deleted) the override|updated the folder activity"
+        r"|^user \S+ (took attendance|added a session)",
+    ),
+    "read the class's reports": (
+        r"^report_(outline/activity_report|completion/report|progress/|stats/report)|^mod_scorm/report_viewed",
+        r"viewed the (outline activity|course completion|statistics) report for the course",
+    ),
+}
+# Learners cause these too, by enrolling themselves or by a quiz; they count only when done to someone else.
 ENROLMENT = (
-    r"^core/(user_enrolment|role_(un)?assigned|group_member)",
-    r"enrolled the user|the enrolment for the user|assigned the role|(added|removed) the user .* group",
+    r"^core/(user_enrolment|role_(un)?assigned)",
+    r"enrolled the user|the enrolment for the user|assigned the role",
 )
+GRADING = (r"^core/(user_graded|grade_deleted)", r"(updated|deleted) the grade with id")
+GROUPING = (
+    r"^core/group_(member|created|updated|deleted)",
+    r"(added|removed) the user .* group|(created|updated|deleted) the group with",
+)
+# A learner's group work or peer review can do these to classmates, so they count only without OWN_WORK.
+DOUBTFUL_SIGNS = {"graded other people": GRADING, "put other people in groups": GROUPING}
+OWN_WORK = (
+    r"^mod_quiz/attempt_(started|submitted)|^mod_(assign|workshop)/(assessable|submission_(created|assessed))"
+    r"|^assignsubmission_(file|onlinetext)",
+    r"(started|submitted) the (attempt|submission)|uploaded a file to the submission"
+    r"|(created|assessed) the submission",
+)
+
+TICK, GRADE = "completion", "grade"
+ECHOES = {
+    TICK: (r"^core/course_module_completion_updated", r"updated the completion state"),
+    GRADE: GRADING,
+    "other": (
+        r"^core/(badge_awarded|course_completed|notification_sent|grade_item_)|^mod_wiki/page_locks_deleted"
+        r"|^mod_quiz/attempt_(abandoned|becameoverdue|autosaved|graded)",
+        r"been awarded the badge|'' completed the course|sent a notification|(created|updated) a grade item"
+        r"|deleted locks for|marked as abandoned|attempt with id '' .*(is overdue|auto-?saved)",
+    ),
+}
 
 
 def _modules(*names: str) -> tuple[str, str]:
@@ -51,7 +99,10 @@ def _any(*entries: tuple[str, str]) -> tuple[str, str]:
 
 CATEGORIES = {
     "Course admin": _any(
-        *STAFF_SIGNS.values(), ENROLMENT, (r"^core/calendar_", r"(created|updated|deleted) the event ")
+        *STAFF_SIGNS.values(),
+        ENROLMENT,
+        GROUPING,
+        (r"^core/calendar_", r"(created|updated|deleted) the event "),
     ),
     "Course page": (
         r"^core/(course_viewed|course_section_viewed|section_viewed|dashboard_viewed|recent_activity|course_inf)",
@@ -121,6 +172,21 @@ def categories(keys: pd.Series, described: pd.Series) -> pd.Series:
     return found.cat.add_categories(OTHER).fillna(OTHER)
 
 
-def staff_signs(keys: pd.Series, described: pd.Series, done_to_another: pd.Series) -> pd.Series:
-    enrolling = meaning({ENROLLED_OTHERS: ENROLMENT}, keys, described).where(done_to_another)
-    return coalesce(meaning(STAFF_SIGNS, keys, described), enrolling)
+def interpreted(
+    keys: pd.Series, described: pd.Series, person: pd.Series, done_to_another: pd.Series
+) -> dict[str, pd.Series]:
+    """The columns that say what each event means: its category, and whether staff or Moodle caused it."""
+    workers = person[meaning({"work": OWN_WORK}, keys, described).notna()].unique()
+    works = where(person, lambda names: names.isin(workers))
+    to_self = ~done_to_another.to_numpy()
+    signs = coalesce(
+        meaning(STAFF_SIGNS, keys, described),
+        meaning(TUTOR_SIGNS, keys, described),
+        blank(meaning({"enrolled other people": ENROLMENT}, keys, described), to_self),
+        blank(meaning(DOUBTFUL_SIGNS, keys, described), to_self | works),
+    )
+    return {
+        "Category": categories(keys, described),
+        STAFF_SIGN: signs,
+        ECHO: meaning(ECHOES, keys, described),
+    }

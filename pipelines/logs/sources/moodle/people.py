@@ -12,7 +12,9 @@ from learnmap.pipelines.logs.sources.moodle.strings import languages
 from learnmap.pipelines.logs.values import blank, combine, distinct, recode, spread, where
 
 NOBODY = ("0", "-1")
-OPENING_ID = r"^(?i:The user with (?:the )?id) '?(?P<id>-?\d+)"
+GUEST = "a guest, who may be many people"
+# Plug-ins have wordings of their own: "User '11' joined", "Student with id 11 took attendance".
+OPENING_ID = r"^(?i:(?:The )?(?:user|student)(?: with)?(?: the)?(?: ?id)?):? ['\"]?(?P<id>-?\d+)"
 # "The user with id '5' has had their attempt reviewed by the user with id '2'"
 PASSIVE_ID = r"has had their .* by the user with id '(?P<id>-?\d+)"
 OTHER_ID = r"\d.*\buser with (?:the )?id '(?P<id>-?\d+)"
@@ -28,19 +30,30 @@ def real_names(names: pd.Series) -> pd.Series:
     return recode(names, lambda values: values.mask(values == "-"))
 
 
-def impersonating(names: pd.Series) -> NDArray[np.bool_]:
+def guests(ids: pd.Series, categories: pd.Series) -> NDArray[np.bool_]:
+    """The guest is user 1 on every site, and can only look. Where ids were replaced, user 1 may do more."""
+    first = where(ids, lambda one: one == "1")
+    return first & ~categories[first].isin(["Submission", "Forum post", "Course admin"]).any()
+
+
+def impersonating(names: pd.Series, ids: pd.Series) -> NDArray[np.bool_]:
     """Rows whose name reads "A as B", in any language.
 
     A name may hold such a word by chance, so one of its two ends must be a name that acts by itself,
-    or the wording must be the English one.
+    or the wording must be the English one. Whatever the wording, the row has B's id and holds B's name.
     """
     wordings = {wording for language in languages().values() for wording in language.logged_in_as}
     patterns = [re.compile(re.escape(wording).replace(r"\{\}", "(.+)")) for wording in sorted(wordings)]
+
+    pairs = pd.DataFrame({"name": names, "id": ids}).drop_duplicates().dropna().astype("str")
+    sharing = pairs[pairs["id"].duplicated(keep=False) & ~pairs["id"].isin(NOBODY)].groupby("id")["name"]
+    longer = {one for _, group in sharing for one in group if f" {min(group, key=len)}" in one}
 
     def test(values: pd.Series) -> list[bool]:
         known = set(values)
         return [
             " as " in name
+            or name in longer
             or any(
                 (found := pattern.fullmatch(name)) and (known & set(found.groups()) or name.count(" ") > 3)
                 for pattern in patterns

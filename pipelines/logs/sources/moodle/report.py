@@ -8,14 +8,36 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.files.table import UNNAMED
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.sources.moodle import meaning, people
+from learnmap.pipelines.logs.sources.moodle import automatic, meaning, people
 from learnmap.pipelines.logs.sources.moodle.strings import Language, keys_by_name, languages
-from learnmap.pipelines.logs.sources.source import IMPERSONATED, SYSTEM, Source, cells, with_columns
-from learnmap.pipelines.logs.values import coalesce, combine, holds, joined, matches, recode, sample, where
+from learnmap.pipelines.logs.sources.source import (
+    ECHO,
+    IMPERSONATED,
+    ITEM,
+    STAFF_SIGN,
+    SYSTEM,
+    Source,
+    cells,
+    told_apart_by,
+    with_columns,
+)
+from learnmap.pipelines.logs.values import (
+    blank,
+    coalesce,
+    combine,
+    holds,
+    joined,
+    matches,
+    recode,
+    sample,
+    where,
+)
 from learnmap.pipelines.text.names import squash
 
 NAME = "User full name"
 STANDARD_ORDER = list(languages()["en"].headers)[:-1]  # without Course
+MOST_COLUMNS = 20  # of a report whose columns are found by their contents
+MODULE_ID = r"(?i:course ?module (?:with )?id|cmid):? '?(?P<id>\d+)"
 CONTENTS = {
     "Description": r"^The user with (the )?id",
     "Time": r"\d.*\d:\d\d(:\d\d)?\D{0,8}$",
@@ -34,14 +56,19 @@ def _headerless(table: pd.DataFrame) -> bool:
 
 
 def _rename(table: pd.DataFrame) -> dict[str, str]:
-    if not _headerless(table):
-        return _language(table).standard_names(table.columns)
+    """By the header where its language is known; else by the columns' contents and their fixed order."""
+    found = _language(table).standard_names(table.columns)
+    if NAME in found.values() or len(table.columns) > MOST_COLUMNS:
+        return found
     examples = {name: values for name in table if len(values := sample(table[name]))}
-    found: dict[str, str] = {}
+    if not _headerless(table) and not any(
+        holds(one, CONTENTS["Description"]).any() for one in examples.values()
+    ):
+        return found
 
     def claim(header: str, shares: dict[str, float]) -> None:
         best = max((name for name in shares if name not in found), key=shares.__getitem__, default=None)
-        if best and shares[best] > 0.3:
+        if best and shares[best] > 0.3 and header not in found.values():
             found[best] = header
 
     for header, pattern in CONTENTS.items():
@@ -51,12 +78,17 @@ def _rename(table: pd.DataFrame) -> dict[str, str]:
         claim(header, {name: values.map(squash).isin(known).mean() for name, values in examples.items()})
     if not {"Description", "Event name"} & set(found.values()):
         return {}
+    # An empty column without a name is gone from the table, but the others keep their numbers.
+    places = (
+        [f"{UNNAMED}{number + 1}" for number in range(MOST_COLUMNS)] if _headerless(table) else table.columns
+    )
     for layout in (STANDARD_ORDER, ["Course", *STANDARD_ORDER]):
-        whole = {f"{UNNAMED}{number}": header for number, header in enumerate(layout, start=1)}
+        whole = dict(zip(places, layout, strict=False))
         if all(whole.get(name) == header for name, header in found.items()):
             return whole
-    # Names come before the affected user, which is mostly "-".
-    claim(NAME, {name: (values != "-").mean() * (values.nunique() > 1) for name, values in examples.items()})
+    if "Description" not in _language(table).standard_names(table.columns).values():
+        # Names come before the affected user, which is mostly "-".
+        claim(NAME, {name: (one != "-").mean() * (one.nunique() > 1) for name, one in examples.items()})
     return found
 
 
@@ -71,6 +103,8 @@ def _time_formats(table: pd.DataFrame) -> list[str]:
     """Moodle falls back on English where a language pack has no format."""
     if _headerless(table):
         return languages()["en"].time_formats
+    if "Description" in _rename(table).values() and len(_language(table).standard_names(table.columns)) < 3:
+        return []  # an unknown language, whose order of day and month may be any
     own = _language(table).time_formats
     english = [
         one for one in languages()["en"].time_formats if not any(("%S" in one) == ("%S" in x) for x in own)
@@ -107,20 +141,25 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         people.extract_id(description, people.PASSIVE_ID), people.extract_id(description, people.OPENING_ID)
     )
     names = people.real_names(cells(table, NAME))
-    learner, user_id = people.identify(names.mask(people.impersonating(names)), ids)
+    learner, user_id = people.identify(names.mask(people.impersonating(names, ids)), ids)
 
     keys, described = combine(component, event, _event_keys), meaning.templates(description)
     affected = people.real_names(cells(table, "Affected user"))
     done_to_another = _differ(people.extract_id(description, people.OTHER_ID), ids) | _differ(affected, names)
+    meant = meaning.interpreted(keys, described, learner, done_to_another)
+    context = cells(table, "Event context")
+    # A row in the course's own context may name a module too, and the course is one item all the same.
+    courses = context[meant["Category"] == "Course page"].unique()
+    module = blank(people.extract_id(description, MODULE_ID), where(context, lambda one: one.isin(courses)))
     return with_columns(
         table,
         {
             "Learner": learner,
             "User id": coalesce(user_id, ids.where(where(ids, lambda one: one.isin(people.NOBODY)))),
-            "Category": meaning.categories(keys, described),
+            **meant,
             # "Course module viewed" means little without its component.
             "Event": coalesce(joined(component, event, ": "), event),
-            "Staff sign": meaning.staff_signs(keys, described, done_to_another),
+            ITEM: told_apart_by(context, module),
         },
     )
 
@@ -138,6 +177,11 @@ def _by_the_system(table: pd.DataFrame) -> NDArray[np.bool_]:
     )
 
 
+def _items(table: pd.DataFrame) -> pd.Series:
+    """Without the column of contexts, the module's id stands for its title."""
+    return cells(table, ITEM) if ITEM in table else people.extract_id(cells(table, "Description"), MODULE_ID)
+
+
 SOURCE = Source(
     name="moodle",
     title="a Moodle log report",
@@ -146,17 +190,25 @@ SOURCE = Source(
     time_formats=_time_formats,
     derive=_derive,
     learner=("Learner",),
-    levels={"category": "Category", "component": "Component", "event": "Event", "resource": "Event context"},
+    levels={"category": "Category", "component": "Component", "event": "Event", "resource": ITEM},
     time=("Time",),
     row_order="newest-first",
     exclude={
         SYSTEM: _by_the_system,
-        IMPERSONATED: lambda table: people.impersonating(cells(table, NAME)),
-        "a guest, who may be many people": lambda table: matches(cells(table, NAME), "^guest user$"),
+        IMPERSONATED: lambda table: (
+            people.real_names(cells(table, NAME)).notna() & cells(table, "Learner").isna()
+        ).to_numpy(),
+        people.GUEST: lambda table: (
+            matches(cells(table, NAME), "^guest user$")
+            | people.guests(cells(table, "User id"), table["Category"])
+        ),
     },
-    staff_signs=lambda table: cells(table, "Staff sign"),
+    automatic={
+        automatic.REASON: lambda table, moments: automatic.automatic_rows(table, moments, _items(table))
+    },
+    staff_signs=lambda table: cells(table, STAFF_SIGN),
     same_event=("Description", "Category"),
     identities=("User id", NAME),
     has_attributes=True,
-    fixed_columns=(*languages()["en"].headers, "Category", "Event", "Staff sign"),
+    fixed_columns=(*languages()["en"].headers, "Category", "Event", ITEM, STAFF_SIGN, ECHO),
 )
