@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from learnmap.dashboard.projects.cache import Library, Workspace, library
 from learnmap.dashboard.projects.demos import CAMP, DEMO, DEMOS
 from learnmap.dashboard.projects.opened import Project, Upload, new_id
-from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject
+from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject, compared_attribute
 from learnmap.dashboard.storage import archive
 from learnmap.dashboard.storage.conversion import with_new_defaults
 from learnmap.dashboard.storage.data_folder import HOUSE
@@ -25,6 +25,7 @@ from learnmap.dashboard.storage.tables import without_private
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.recipe_files import to_plain
+from learnmap.pipelines.privacy.disclosure import Disclosure
 
 __all__ = ["CAMP", "DEMO", "DEMOS", "Listed", "Project", "ProjectStore", "Upload", "store"]
 
@@ -170,10 +171,17 @@ class ProjectStore:
         link = self.library.data.links.of(self._own(project_id))
         return SHARED + link.token if link else None
 
-    def share(self, project_id: str) -> None:
+    def shown(self, project_id: str) -> Disclosure:
+        """The attributes that the project's link shows, or that a new one would."""
+        if link := self.link(project_id):
+            return SharedProject.open(self.library, link).shown
+        return compared_attribute(self.workspace(self.get(project_id)).log, self._record(project_id))
+
+    def share(self, project_id: str, shown: Disclosure | None = None) -> None:
+        """Make a read-only link, or change what it shows."""
+        shown = shown or self.shown(project_id)
         with self.library.data.changing(self.owner):
-            if not self.link(project_id):
-                self.library.data.links.make(self._own(project_id))
+            self.library.data.links.make(self._own(project_id), shown.model_dump())
 
     def revoke(self, project_id: str) -> None:
         with self.library.data.changing(self.owner):

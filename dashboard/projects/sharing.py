@@ -1,23 +1,25 @@
 """What a read-only link shows of a project. Its pages get only what is made here."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 from pydantic import BaseModel
 
 from learnmap.dashboard.projects.cache import Library, Workspace
 from learnmap.dashboard.projects.opened import Project, Upload, digest
 from learnmap.dashboard.storage.folder import ProjectFolder
+from learnmap.dashboard.storage.links import Link
 from learnmap.dashboard.storage.record import Plain, Record
 from learnmap.pipelines.activity.robot import CODES, LEFT_OUT
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.defaults import grade_attribute, usable_attributes
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import Table
-from learnmap.pipelines.privacy.pseudonyms import pseudonymise, session_settings
+from learnmap.pipelines.privacy.disclosure import Disclosure, by_default
+from learnmap.pipelines.privacy.mask import Mask, replacing_texts, texts_in
+from learnmap.pipelines.privacy.pseudonyms import session_settings
 
 SHARED = "shared-"  # with a link's token, the id of the project that it opens
 NAME = "Shared project"  # the owner's name for it is often a file's, which may be a person's
@@ -33,7 +35,7 @@ class SharedProject:
     id: str
     folder: ProjectFolder
     record: Record
-    secret: str
+    link: Link
 
     @classmethod
     def open(cls, library: Library, project_id: str) -> "SharedProject":
@@ -41,12 +43,23 @@ class SharedProject:
         found = library.data.links.follow(project_id.removeprefix(SHARED))
         if not found or not (record := library.data.record(found[0])):
             raise LearnmapError(REVOKED)
-        return cls(library, project_id, found[0], record, found[1].secret)
+        return cls(library, project_id, found[0], record, found[1])
 
     @cached_property
     def original(self) -> Project:
         """With its names, so never for a page."""
         return self.library.project(self.folder, self.record)
+
+    @cached_property
+    def shown(self) -> Disclosure:
+        """A link from before owners chose gets today's default, once, so that it never widens unasked."""
+        if self.link.shown is not None:
+            return Disclosure(**self.link.shown)
+        shown = compared_attribute(self._real.log, self.record)
+        with self.library.data.changing(self.library.data.owner_of(self.folder)):
+            if self.library.data.links.of(self.folder) == self.link:
+                self.library.data.links.make(self.folder, shown.model_dump())
+        return shown
 
     @cached_property
     def project(self) -> Project:
@@ -57,7 +70,7 @@ class SharedProject:
 
         return Project(
             id=self.id,
-            log=Upload(NAME, tables, digest(self.secret, original.fingerprint)),
+            log=Upload(NAME, tables, digest(self.link.secret, original.fingerprint, dict(self.shown))),
             recipe=session_settings(original.recipe),
             simulated=original.simulated,
             expires=original.expires,
@@ -66,11 +79,17 @@ class SharedProject:
 
     @property
     def workspace(self) -> Workspace:
-        return self.library.workspace(self.project, self._hidden)
+        return self.library.workspace(self.project, lambda: self.mask.shuffled_log)
 
-    def _hidden(self) -> EventLog:
+    @property
+    def mask(self) -> Mask:
+        real, key = self._real, (self.link.secret, self.shown)
+        return real.results(Mask).get(key, lambda: Mask(real.log, self.shown, self.link.secret))
+
+    @property
+    def _real(self) -> Workspace:
         try:
-            return pseudonymise(self.library.workspace(self.original).log, secret=self.secret)
+            return self.library.workspace(self.original)
         except LearnmapError:  # its message may quote the file
             raise LearnmapError(UNREADABLE) from None
 
@@ -79,25 +98,27 @@ class SharedProject:
 
         Whatever was typed stays behind, so this holds for any page's choices.
         """
-        log = self.workspace.log
+        log, plain = (
+            self.workspace.log,
+            replacing_texts(plain, lambda text: self.mask.actions.get(text, text)),
+        )
         groups = log.learners.select_dtypes(exclude="number")
         known = {*_words_of(kind), *log.actions, *log.events, *log.learners, *groups.to_numpy().ravel()}
         known |= {*CODES, LEFT_OUT}
         return {
             name: value
             for name, value in plain.items()
-            if all(text in known or DATE.fullmatch(text) for text in _texts({name: value}))
+            if all(text in known or DATE.fullmatch(text) for text in texts_in({name: value}))
         }
+
+
+def compared_attribute(log: EventLog, record: Record) -> Disclosure:
+    """What a link shows until its owner chooses: the attribute that the Compare page opens with."""
+    by = record.choices.get("compare", {}).get("by")
+    is_known = isinstance(by, str) and by in log.learners
+    return by_default(log, by if is_known else grade_attribute(usable_attributes(log.learners)))
 
 
 @cache
 def _words_of(kind: type[BaseModel]) -> frozenset[str]:
-    return frozenset(_texts(kind.model_json_schema()))
-
-
-def _texts(plain: Any) -> Iterator[str]:
-    if isinstance(plain, str):
-        yield plain
-    elif isinstance(plain, dict | list | tuple):
-        for part in plain.items() if isinstance(plain, dict) else plain:
-            yield from _texts(part)
+    return frozenset(texts_in(kind.model_json_schema()))

@@ -14,10 +14,11 @@ from filelock import FileLock
 
 from learnmap.dashboard.projects.memo import Memo
 from learnmap.dashboard.settings import ServerSettings
-from learnmap.dashboard.storage.disk import UNFINISHED, move, saving, size_of
+from learnmap.dashboard.storage.disk import move, saving, size_of
 from learnmap.dashboard.storage.folder import ProjectFolder
 from learnmap.dashboard.storage.links import Links
 from learnmap.dashboard.storage.record import ID, Record
+from learnmap.pipelines.disk import UNFINISHED
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.limits import MEGABYTE
 
@@ -51,6 +52,10 @@ class DataFolder:
         if not re.fullmatch(ID, project_id):
             raise self.missing()
         return ProjectFolder(self.home(owner) / project_id)
+
+    def owner_of(self, folder: ProjectFolder) -> str:
+        """Return whose project this is. Only a host has several owners, and only a host makes links."""
+        return folder.path.parent.name
 
     def folders(self, owner: str) -> list[ProjectFolder]:
         return [ProjectFolder(path) for path in self.home(owner).glob("*/")]

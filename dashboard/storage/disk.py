@@ -1,7 +1,6 @@
 """Writing so that a kill or a full disk leaves the old content or the new, never a mixture."""
 
 import os
-import secrets
 import sys
 import threading
 from collections.abc import Iterator
@@ -9,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from learnmap.pipelines.disk import atomically
 from learnmap.pipelines.errors import LearnmapError
 
-UNFINISHED = ".unfinished"
 _swapping = threading.Lock()  # Windows cannot replace a file while another thread reads it
 
 
@@ -30,15 +29,8 @@ def saving() -> Iterator[None]:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Its folder is made, but not that one's parent, so a late write cannot revive a deleted project."""
     path.parent.mkdir(exist_ok=True)
-    unfinished = path.with_name(secrets.token_hex(8) + UNFINISHED)
-    try:
-        with unfinished.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        move(unfinished, path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with atomically(path, move) as file:
+        yield file
 
 
 def move(source: Path, target: Path) -> None:

@@ -2,8 +2,9 @@
 
 import re
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -17,6 +18,9 @@ LINK = "link.json"
 class Link:
     token: str
     secret: str  # orders the pseudonyms, so it never leaves the server
+    shown: dict[str, Any] | None = (
+        None  # the attributes that its owner chose; a link of format 1 has none yet
+    )
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,9 @@ class Links:
         except FileNotFoundError:
             return None
 
-    def make(self, folder: ProjectFolder) -> None:
-        link = Link(secrets.token_hex(16), secrets.token_hex(16))
+    def make(self, folder: ProjectFolder, shown: dict[str, Any]) -> None:
+        """Make a link, or change what the project's link shows."""
+        link = replace(self.of(folder) or Link(secrets.token_hex(16), secrets.token_hex(16)), shown=shown)
         with replacing(self.root / "links" / link.token) as file:
             file.write(folder.path.relative_to(self.root).as_posix().encode())
         with replacing(folder.path / LINK) as file:

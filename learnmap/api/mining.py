@@ -1,14 +1,11 @@
 """Process mining's own tools: variants, flowcharts, conformance, and XES."""
 
 import gzip
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from learnmap.pipelines.disk import writing
+from learnmap.pipelines.disk import write_file, writing
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
 from learnmap.pipelines.logs.event_log import EventLog
@@ -34,8 +31,7 @@ class ProcessModel(discovery.Discovery):
     def save(self, path: str | PathLike[str], *, names: bool = False) -> None:
         """As .svg, .bpmn or .pnml. People's names within the actions stay only with `names`."""
         content = process_file(self, Path(path).suffix.lower().removeprefix("."), self.log, names=names)
-        with _writing(path) as file:
-            file.write(content)
+        write_file(path, content)
 
     def __repr__(self) -> str:
         return "\n".join(self.sentences)
@@ -62,16 +58,9 @@ def save_xes(sessions: Sequences, path: str | PathLike[str], *, names: bool = Fa
     """Write .xes or .xes.gz, with a trace for each session. Learners get pseudonyms unless `names`."""
     if not str(path).lower().endswith((".xes", ".xes.gz")):
         raise LearnmapError("End the name of an XES file in .xes, or in .xes.gz to compress it.")
-    with _writing(path) as file:
-        file.writelines(xes_pieces(sessions, names=names))
-
-
-@contextmanager
-def _writing(path: str | PathLike[str]) -> Iterator[Any]:
-    with (
-        writing(path) as target,
-        gzip.open(target, "wb", compresslevel=3)
-        if target.suffix.lower() == ".gz"
-        else target.open("wb") as file,
-    ):
-        yield file
+    with writing(path) as file:
+        if str(path).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
+                packed.writelines(xes_pieces(sessions, names=names))
+        else:
+            file.writelines(xes_pieces(sessions, names=names))

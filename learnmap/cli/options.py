@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from learnmap.cli.output import print_lines
+from learnmap.pipelines.disk import check_output, is_same_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Coding, Recipe
 
@@ -49,15 +50,16 @@ class Inputs:
     def check_outputs(self, *outputs: Path | None, also_read: Sequence[Path | None] = ()) -> None:
         """Before the work, which may take minutes."""
         read = [*self.logs, self.learners, self.recipe_file, *also_read]
-        taken = {path.resolve() for path in read if path}
+        taken = [path for path in read if path]
         for path in filter(None, outputs):
-            if path.resolve() in taken:
+            if any(is_same_file(path, other) for other in taken):
                 raise LearnmapError(
                     f"Writing {path} would replace another file of this run. Give another name."
                 )
+            check_output(path)
             if not path.resolve().parent.is_dir():
                 raise LearnmapError(f"Cannot write {path}: there is no such folder. Choose another place.")
-            taken.add(path.resolve())
+            taken.append(path)
 
     def read(self) -> "EventLog":
         reading = self.carried()

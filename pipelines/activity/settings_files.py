@@ -42,7 +42,7 @@ def from_text(kind: type[Kind], text: str, what: str) -> Kind:
 
 def text_of(path: str | PathLike[str]) -> str:
     try:
-        with opening(), Path(path).open(encoding="utf-8-sig") as file:
+        with opening(path), Path(path).open(encoding="utf-8-sig") as file:
             return file.read(MOST_CHARACTERS + 1)
     except UnicodeDecodeError as error:
         raise LearnmapError(f"{path} is not text in UTF-8. Save it in that encoding.") from error

@@ -51,7 +51,7 @@ def load(kind: type[Settings], path: str | Path) -> Settings:
 
 
 def read_plain(path: str | Path, what: str) -> dict[str, Any]:
-    with opening(), Path(path).open("rb") as file:
+    with opening(path), Path(path).open("rb") as file:
         return _parsed(file.read(MOST_BYTES + 1), what)
 
 

@@ -40,7 +40,7 @@ UNSUPPORTED = {
 
 def read_bpmn(path: str | PathLike[str]) -> Flowchart:
     """The process in a BPMN file, to give to `conformance`."""
-    with opening(), Path(path).open("rb") as file:
+    with opening(path), Path(path).open("rb") as file:
         return parse_bpmn(file.read(MOST_BYTES + 1), Path(path).name)
 
 

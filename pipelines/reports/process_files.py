@@ -11,8 +11,7 @@ from learnmap.pipelines.mining.blocks import Point, lay_out
 from learnmap.pipelines.mining.discovery import Discovery
 from learnmap.pipelines.mining.flowchart import Kind
 from learnmap.pipelines.mining.tree import Tree
-from learnmap.pipelines.privacy.private_words import PrivateWords
-from learnmap.pipelines.privacy.pseudonyms import hidden_actions
+from learnmap.pipelines.privacy.mask import Mask
 
 FORMATS = {"svg": "SVG picture", "bpmn": "BPMN diagram", "pnml": "PNML Petri net"}
 TAGS: dict[Kind, str] = {
@@ -116,10 +115,8 @@ def process_file(found: Discovery, kind: str, log: EventLog, *, names: bool = Fa
             "A flowchart is saved as SVG, BPMN or PNML. End its name in .svg, .bpmn or .pnml."
         )
     if not names:
-        hidden = tuple(hidden_actions(log, PrivateWords(log)))
-        found = replace(
-            found, tree=found.tree.renamed(dict(zip(log.actions, hidden, strict=True))), actions=hidden
-        )
+        shown = Mask(log).actions
+        found = replace(found, tree=found.tree.renamed(shown), actions=tuple(shown.values()))
     if kind == "svg":
         return flowchart_picture(found).svg.encode()
     return (bpmn_text if kind == "bpmn" else pnml_text)(found.tree).encode()

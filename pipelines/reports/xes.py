@@ -1,6 +1,5 @@
 """Sessions as an XES event log (IEEE 1849)."""
 
-import secrets
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 from learnmap.pipelines.figures.maps.svg import escape
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.logs.sources.xes import LEARNER, POSITION, SECONDS, SESSION
-from learnmap.pipelines.privacy.private_words import PrivateWords
-from learnmap.pipelines.privacy.pseudonyms import hidden_actions, pseudonyms
+from learnmap.pipelines.privacy.mask import Mask
 
 NO_ACTION = "(missing)"  # leaving the event out would join its neighbours
 EVENTS_PER_PIECE = 20_000
@@ -32,8 +30,8 @@ def xes_pieces(sessions: Sequences, *, names: bool = False) -> Iterator[bytes]:
     log = sessions.log
     learners, actions, order = list(log.learners.index), list(sessions.actions), np.arange(len(sessions))
     if not names:
-        hidden = pseudonyms(learners, secrets.token_hex())
-        learners, actions = [hidden[one] for one in learners], hidden_actions(log, PrivateWords(log))
+        mask = Mask(log)
+        learners, actions = [mask.learners[one] for one in learners], list(mask.actions.values())
         order = np.argsort(np.argsort(np.argsort(learners))[sessions.learner], kind="stable")
     written_learners, written_actions = (
         pa.array(map(escape, texts), pa.string()) for texts in (learners, [NO_ACTION, *actions])

@@ -32,6 +32,8 @@ def test_two_browsers_on_one_host(app, restart, dash_duo, chromium, tmp_path):
     owner.click("Export", ".project-row a")
     assert owner.downloaded("Artzqxj.learnmap").startswith(b"PK")
     owner.click("Make a read-only link")
+    owner.sees("Others will see")
+    owner.click("Make the link")
     link = owner.find(".project-link a").text.removeprefix(owner.url)
 
     other.visit(address)

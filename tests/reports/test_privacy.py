@@ -6,7 +6,8 @@ import pytest
 
 import learnmap as lm
 from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
-from learnmap.pipelines.privacy.pseudonyms import pseudonymise, pseudonyms
+from learnmap.pipelines.privacy.mask import Mask
+from learnmap.pipelines.privacy.pseudonyms import pseudonyms
 from learnmap.pipelines.reports.masking import anonymous
 from learnmap.pipelines.reports.page import report_html
 from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
@@ -90,7 +91,7 @@ def test_a_link_gets_no_model_that_names_a_hidden_action():
     saved = run_fit(log.sessions(), Mock(cancelled=None), clusters=1)
     assert NAMES[0] in saved.data["fits"][0]["model"]
     with pytest.raises(ValueError, match="other actions"):
-        rebuild_fit(saved, pseudonymise(log).sessions())
+        rebuild_fit(saved, Mask(log).shuffled_log.sessions())
 
 
 def test_pseudonyms_change_no_number(analysis):

@@ -1,15 +1,14 @@
 """The owner's projects, and what can be done to each."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, callback, ctx, dcc, get_relative_path, html
-from flask import request
+from dash import ALL, Input, callback, ctx, get_relative_path, html
 
 from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import aria, card, file_button, hint, lead, link_button, notice, row
 from learnmap.dashboard.jobs.supervisor import supervisor
+from learnmap.dashboard.pages.projects import links
 from learnmap.dashboard.pages.projects.menu import home_of, moment
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import DEMO, DEMOS, Listed, store
@@ -17,10 +16,6 @@ from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
 from learnmap.pipelines.logs.limits import MEGABYTE
 
 EVERYTHING = "*"
-SHARING = (
-    "Anyone with this link can browse the project, but not change it. They see pseudonyms, with each "
-    "learner's times, actions and grades, from which someone who knows the class may still tell who is who."
-)
 
 
 def render() -> list[Any]:
@@ -84,22 +79,12 @@ def _project(one: Listed) -> html.Div:
         underline="never",
     )
     link = store().link(one.id)
-    share = _button("Make a read-only link", "share", one.id) if library().hosted and not link else None
+    share = links.button(one.id, "Make a read-only link") if library().hosted and not link else None
     actions = row(link_button("Open", home_of(one.id)), export, share, delete)
+    shared = link and links.panel(one.id, link, _button("Revoke the link", "revoke", one.id))
     return html.Div(
-        [html.Div([name, hint(facts)]), actions, link and _link(one.id, link)], className="project-row"
+        [html.Div([name, hint(facts)]), actions, shared, links.slot(one.id)], className="project-row"
     )
-
-
-def _link(project_id: str, link: str) -> html.Div:
-    # The browser's own word for where it is holds behind any proxy.
-    origin = urlsplit(request.headers.get("Origin", request.host_url))
-    url = f"{origin.scheme}://{origin.netloc}{home_of(link)}"
-    copy = dcc.Clipboard(content=url, title="Copy the link", className="project-copy")
-    parts = row(
-        html.A(url, href=url, target="_blank"), copy, _button("Revoke the link", "revoke", project_id)
-    )
-    return html.Div([parts, hint(SHARING)], className="project-link")
 
 
 def _demo(demo_id: str, name: str) -> html.Div:
@@ -147,9 +132,7 @@ def act(_: list[int | None], data: ScopeData) -> None:
     if not ctx.triggered_id or not ctx.triggered[0]["value"]:
         return
     action, project_id = ctx.triggered_id["action"], ctx.triggered_id["project"]
-    if action == "share":
-        store().share(project_id)
-    elif action == "revoke":
+    if action == "revoke":
         store().revoke(project_id)
     else:
         _delete(project_id)

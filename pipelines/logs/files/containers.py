@@ -50,7 +50,7 @@ def open_files(files: Mapping[str, Path]) -> Tables:
         raise LearnmapError("Give at least one file.")
     with tempfile.TemporaryDirectory(prefix="learnmap-") as scratch:
         opener = _Opener(Path(scratch))
-        with opening():
+        with opening(*files.values()):
             total = sum(path.stat().st_size for path in files.values())
             limits.check_size(" with ".join(list(files)[:2]), total, limits.MAX_BYTES)
             tables = [table for name, path in files.items() for table in opener.open(name, path, 0)]

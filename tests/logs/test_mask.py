@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,21 @@ import learnmap as lm
 from learnmap.pipelines.logs.demo.course import demo_tables
 from learnmap.pipelines.logs.reading import interpret
 from learnmap.pipelines.logs.recipe import Coding, Recipe
-from learnmap.pipelines.privacy.pseudonyms import pseudonymise, pseudonyms
+from learnmap.pipelines.privacy.disclosure import Disclosure, by_default
+from learnmap.pipelines.privacy.mask import Mask
+from learnmap.pipelines.privacy.pseudonyms import pseudonyms
 
 PEOPLE = ["Ana Quill", "Bo Xerxes", "Cyd Yarrow", "王小明"]
+
+
+def pseudonymise(log, *attributes, levels=()):
+    return Mask(log, Disclosure(attributes=attributes, levels=levels), "s").shuffled_log
+
+
+def shown_actions(actions, people=tuple(f"p{at}" for at in range(1000, 1006)), column="action", rare=()):
+    rows = [(who, action) for who in people for action in actions] + [(people[0], one) for one in rare]
+    events = pd.DataFrame(rows, columns=["student", column]).assign(step=range(len(rows)))
+    return Mask(lm.read_log(events, action=column)).actions
 
 
 def everything_in(log):
@@ -27,7 +41,7 @@ def everything_in(log):
 @pytest.mark.parametrize("level", [None, "resource"])
 def test_a_moodle_log_keeps_its_numbers_and_loses_its_people(level):
     log = interpret(*demo_tables(), Recipe(coding=Coding(level=level)))
-    hidden = pseudonymise(log, secret="s")
+    hidden = pseudonymise(log, log.learners.columns[0])
     text = everything_in(hidden)
     people = [*log.learners.index, *(one.person for one in log.report.staff)]
     assert [name for name in people if name in text] == []
@@ -80,7 +94,7 @@ def test_names_are_found_in_actions_and_attributes():
             "Essay": ["secret a", "secret b", "secret c", "secret d"],
         }
     )
-    hidden = pseudonymise(lm.read_log(events, learners=grades))
+    hidden = pseudonymise(lm.read_log(events, learners=grades), "Grade", "Arm")
     assert set(hidden.actions) == {"Read", "wrote to …", "wrote to … (2)", "mail …", "…", "saw …", "Week 3"}
     assert list(hidden.learners) == ["Grade", "Arm"]
     assert "secret" not in everything_in(hidden)
@@ -96,7 +110,7 @@ def test_people_who_never_act_are_known_from_the_other_columns_and_the_gradebook
     hidden = {
         "Feedback for Ana Silva": "Feedback for …",  # in the gradebook, which is matched by id
         "Essay of Jose Munoz": "Essay of …",  # there with accents, and not in the log
-        "Opened anasilva.pdf": "Opened ….pdf",
+        "Opened anasilva": "Opened …",
         "Sent draftSilva2": "Sent …",
         "Meeting with Okafor": "Meeting with …",  # a tutor
         "Reply to Lindqvist": "Reply to …",  # a recipient
@@ -126,3 +140,76 @@ def test_a_pace_of_free_text_stays_behind():
     events = pd.DataFrame({"user": "a", "action": ["x", "y"], "step": [1, 2], "pace": ["Fast", "was ill"]})
     assert "pace" not in pseudonymise(lm.read_log(events)).events
     assert "pace" in pseudonymise(lm.read_log(events.assign(pace=["Fast", "Long"]))).events
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "shown"),
+    [
+        ("Yu Xi", "lab_yu_xi.pdf", "lab_….pdf"),
+        ("Yu Xi", "XI feedback", "… feedback"),
+        ("Yu Xi", "labyuxi or yuxi", "labyuxi or …"),
+        ("An Do", "How to do an essay", "How to … essay"),
+        ("An Do", "An essay to do", "An essay to do"),
+        ("Lê Văn Đức", "le_van_duc.docx", "….docx"),
+        ("Bjørn Sæther", "bjorn saether, bjoern", "…"),
+        ("Paweł Kołodziej", "kolodziej_lab", "…_lab"),
+        ("Işıl Çınar", "ISIL and cinar", "… and …"),
+        ("Jörg Grünwald", "gruenwald.pdf", "….pdf"),
+        ("Sean D'Arcy", "darcy or D’Arcy or seandarcy", "… or … or …"),
+        ("Marie-Luce Roy", "marieluce or mroy or marieluceroy2", "… or … or …"),
+        ("Tom Larkin", "Larkins draft, finallarkin.pdf", "… draft, ….pdf"),
+        ("Анна Белова", "Работа Анны Беловой, belova", "Работа …"),
+        ("Eva von Berg", "Theorie von Bergson", "Theorie von Bergson"),
+        ("Jane Page", "Page: Week 1", "Page: Week 1"),
+        ("Jane Page", "Page, Jane: essay", "…: essay"),
+        ("Justin Marks", "Adjusting remarks", "Adjusting remarks"),
+    ],
+)
+def test_a_name_is_found_however_it_is_typed(name, label, shown):
+    people = (name, *(f"p{at}" for at in range(1000, 1005)))
+    assert shown_actions([label, "Read"], people)[label] == shown
+
+
+def test_rare_free_text_is_masked_and_rare_codes_are_not():
+    rare = ["sick_note.pdf", "Letter to Dr Unlisted", "https://example.org/~me", "hint", "Quiz 7"]
+    shown = shown_actions(["Quiz 1", "notes.pdf"], rare=rare)
+    assert {label for label in shown if shown[label] == label} == {"Quiz 1", "notes.pdf", "hint", "Quiz 7"}
+    assert len(set(shown.values())) == len(shown)
+    assert shown_actions(["Syllabus"], column="File name", rare=["Unlisted"])["Unlisted"] == "Rare action"
+
+
+def test_titles_that_five_share_stay_under_any_filter_and_others_go():
+    log = interpret(*demo_tables(), Recipe())
+    column = log.report.levels["resource"]
+    events = log.events.assign(**{column: log.events[column].astype("str")})
+    for count, title in ((4, "Forum: Unlisted is ill"), (5, "Forum: Questions on lab 2")):
+        events.loc[events.groupby("learner").nth(count).index[:count], column] = title
+    shown = Mask(replace(log, events=events)).labels(column)
+    assert shown["Forum: Unlisted is ill"].startswith("Forum: …")
+    assert shown["Forum: Questions on lab 2"] == "Forum: Questions on lab 2"
+    one = Mask(log.filter(learners=[log.learners.index[0]]))
+    assert one.labels(column) == Mask(log).labels(column)
+    assert set(one.log.events[column]) <= set(one.labels(column).values())
+
+
+def test_only_chosen_attributes_leave_and_their_text_only_on_request():
+    events = pd.DataFrame({"student": PEOPLE, "action": "Read", "step": 1})
+    table = {
+        "Name": PEOPLE,
+        "Grade": [1, 2, 3, 4],
+        "Exam number": [51, 52, 53, 54],
+        "Led by": ["Abel", "Zed", "Zed", "Zed"],
+        "Class": list("BBBA"),
+        "Team": ["Team Xerxes", "Team Xerxes", "Owls", "Owls"],
+    }
+    log = lm.read_log(events, learners=pd.DataFrame(table))
+    assert list(pseudonymise(log).learners) == []
+    assert by_default(log, "Grade", "Exam number", None).attributes == ("Grade",)
+    chosen = ("Led by", "Class", "Team")
+    assert Mask(log, Disclosure(attributes=chosen)).log.learners.to_dict("list") == {
+        "Led by": ["Group B", "Group A", "Group A", "Group A"],
+        "Class": ["Group B", "Group B", "Group B", "Group A"],
+        "Team": ["Group A", "Group A", "Group B", "Group B"],
+    }
+    shown = pseudonymise(log, "Led by", "Team", levels=chosen).learners
+    assert set(shown.to_numpy().ravel()) == {"Abel", "Zed", "Team …", "Owls"}
