@@ -51,7 +51,7 @@ def check_output(path: File) -> None:
 
 
 @contextmanager
-def writing(path: File) -> Iterator[IO[bytes]]:
+def output_file(path: File) -> Iterator[IO[bytes]]:
     """Open an output. The file at `path` changes only once the block has ended without an error."""
     check_output(path)
     with _explained(path):
@@ -68,7 +68,7 @@ def writing(path: File) -> Iterator[IO[bytes]]:
 
 
 def write_file(path: File, content: bytes) -> None:
-    with writing(path) as file:
+    with output_file(path) as file:
         file.write(content)
 
 
@@ -96,6 +96,12 @@ def atomically(path: Path, move: Callable[[Path, Path], object] = os.replace) ->
         move(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: File) -> Iterator[Path]:
+    with _explained(path):
+        yield Path(path)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 from dash import get_relative_path
-from flask import Blueprint, Response, abort, request, send_file
-from werkzeug.exceptions import RequestEntityTooLarge
+from flask import Blueprint, abort, redirect, request, send_file
+from werkzeug.exceptions import NotFound, RequestEntityTooLarge
+from werkzeug.wrappers import Response
 
 from learnmap.dashboard import address
 from learnmap.dashboard.hosting.reading import read_apart, turn_of
@@ -59,11 +60,16 @@ def receive() -> Answer:
 def export(project_id: str) -> Response:
     try:
         name = store().get(project_id).log.name
+    except LearnmapError as error:
+        if request.accept_mimetypes.best != "text/html":
+            abort(404, error.on_screen)
+        return redirect(get_relative_path("/") + address.query_of(project_id))  # which says why it is gone
+    try:
         with saving():
             file = tempfile.TemporaryFile(dir=library().data.root / "scratch")  # noqa: SIM115  the answer closes it
             store().export(project_id, file)
     except LearnmapError as error:
-        abort(404, error.on_screen)
+        return NotFound(error.on_screen).get_response()
     file.seek(0)
     stem = "".join(letter if letter.isalnum() or letter in " ._-" else "_" for letter in name)
     return send_file(file, "application/zip", as_attachment=True, download_name=stem + ENDING)

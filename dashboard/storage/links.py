@@ -18,9 +18,7 @@ LINK = "link.json"
 class Link:
     token: str
     secret: str  # orders the pseudonyms, so it never leaves the server
-    shown: dict[str, Any] | None = (
-        None  # the attributes that its owner chose; a link of format 1 has none yet
-    )
+    shown: dict[str, Any] | None = None  # the attributes that its owner chose; None in a link of format 1
 
 
 @dataclass(frozen=True)

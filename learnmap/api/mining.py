@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from learnmap.pipelines.disk import write_file, writing
+from learnmap.pipelines.disk import output_file, write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
 from learnmap.pipelines.logs.event_log import EventLog
@@ -58,7 +58,7 @@ def save_xes(sessions: Sequences, path: str | PathLike[str], *, names: bool = Fa
     """Write .xes or .xes.gz, with a trace for each session. Learners get pseudonyms unless `names`."""
     if not str(path).lower().endswith((".xes", ".xes.gz")):
         raise LearnmapError("End the name of an XES file in .xes, or in .xes.gz to compress it.")
-    with writing(path) as file:
+    with output_file(path) as file:
         if str(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
                 packed.writelines(xes_pieces(sessions, names=names))

@@ -64,7 +64,7 @@ def _rare_free_text(log: EventLog, source: str, learners: Counter[str]) -> set[s
     if source == levels.get(ITEMS) or (not is_known_level and re.search(NAMES_OF_THINGS, squash(source))):
         return rare
     files = {label for label in rare if FILE_NAME.search(label) or ADDRESS.search(label)}
-    if is_known_level and log.report.source != "xes":  # the platform's own list of events
+    if is_known_level:  # the platform's own list of events
         return files
     # Any other column may hold codes or free text. A code is one word, or words that many have used.
     size = len(log.learners)

@@ -4,6 +4,7 @@ A mask builds its log from only what is known to be harmless or was chosen by th
 column or a field that is added later stays behind. Whatever is computed from that log is safe.
 """
 
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.mentions import OF_PEOPLE
 from learnmap.pipelines.logs.pace import PACE, PACES
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
 from learnmap.pipelines.logs.sequences import Sequences
@@ -134,7 +136,8 @@ class Mask:
     @property
     def label_columns(self) -> list[str]:
         """The columns of the events whose labels are carried over: each level of coding, then the action."""
-        columns = dict.fromkeys(self.real.report.levels.values())
+        levels = dict.fromkeys(self.real.report.levels.values())
+        columns = [name for name in levels if not re.fullmatch(OF_PEOPLE, squash(name))]
         return [*(name for name in columns if name in self.real.events and name != "action"), "action"]
 
     def _log(self, names: dict[str, str]) -> EventLog:

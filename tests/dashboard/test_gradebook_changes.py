@@ -9,6 +9,7 @@ from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.privacy.disclosure import Disclosure
 from tests.dashboard.classroom import drop, project_in
 from tests.dashboard.test_clusters_page import fitted
 from tests.dashboard.test_version_1 import SIMULATED_CAMP
@@ -29,7 +30,7 @@ def add_grades(app, query, *, marks="12345678", teams="AAAABBBB"):
 
 def link_to(query):
     project = Scope(query).project.id
-    store().share(project)
+    store().share(project, Disclosure(attributes=("Team",), levels=("Team",)))
     return f"?project={store().link(project)}"
 
 

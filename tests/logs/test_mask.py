@@ -175,7 +175,10 @@ def test_rare_free_text_is_masked_and_rare_codes_are_not():
     shown = shown_actions(["Quiz 1", "notes.pdf"], rare=rare)
     assert {label for label in shown if shown[label] == label} == {"Quiz 1", "notes.pdf", "hint", "Quiz 7"}
     assert len(set(shown.values())) == len(shown)
-    assert shown_actions(["Syllabus"], column="File name", rare=["Unlisted"])["Unlisted"] == "Rare action"
+    assert (
+        shown_actions(["Syllabus", "Notes"], column="File name", rare=["Unlisted"])["Unlisted"]
+        == "Rare action"
+    )
 
 
 def test_titles_that_five_share_stay_under_any_filter_and_others_go():
@@ -193,7 +196,7 @@ def test_titles_that_five_share_stay_under_any_filter_and_others_go():
 
 
 def test_only_chosen_attributes_leave_and_their_text_only_on_request():
-    events = pd.DataFrame({"student": PEOPLE, "action": "Read", "step": 1})
+    events = pd.DataFrame({"student": PEOPLE * 2, "action": "Read", "step": range(8)})
     table = {
         "Name": PEOPLE,
         "Grade": [1, 2, 3, 4],
