@@ -176,7 +176,7 @@ def test_rare_free_text_is_masked_and_rare_codes_are_not():
     assert {label for label in shown if shown[label] == label} == {"Quiz 1", "notes.pdf", "hint", "Quiz 7"}
     assert len(set(shown.values())) == len(shown)
     assert (
-        shown_actions(["Syllabus", "Notes"], column="File name", rare=["Unlisted"])["Unlisted"]
+        shown_actions(["Syllabus", "Notes"], column="Document", rare=["Unlisted"])["Unlisted"]
         == "Rare action"
     )
 
