@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnmap.pipelines.inference.comparison.periods import session_days
+from learnmap.pipelines.logs.cohorts import busiest_run
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 
@@ -54,9 +55,8 @@ def busy_span(sequences: Sequences) -> BusySpan | None:
     week = (days - monday).astype(np.int64) // 7
     counts = np.bincount(week)
     early, late = np.quantile(week, [0.1, 0.9], method="nearest")
-    surplus = np.append(0, np.cumsum(counts - QUIET * counts[early : late + 1].mean()))
-    end = int(np.argmax(surplus - np.minimum.accumulate(surplus)))
-    start = int(np.argmin(surplus[:end]))
+    busiest = busiest_run(counts - QUIET * counts[early : late + 1].mean())
+    start, end = busiest.start, busiest.stop
     kept = days[(week >= start) & (week < end)]
     if len(kept) < (1 - MOST_OUTSIDE) * len(days) or _length(kept) > (1 - LEAST_SAVED) * _length(days):
         return None

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.text.names import squash
 
@@ -17,13 +18,13 @@ _NAVIGATION = re.compile(
 )
 
 
-def navigation_actions(sessions: Sequences) -> tuple[str, ...]:
+def navigation_actions(events: Sequences | EventLog) -> tuple[str, ...]:
     """Return the actions that only lead elsewhere, or none if the log holds nothing else.
 
     They are known by their names, or by the category that the source gives most of their events, so
     that renaming one or choosing another level of action coding changes nothing.
     """
-    log = sessions.log
+    log = events.log if isinstance(events, Sequences) else events
     found = np.array([_names_navigation(action) for action in log.actions], bool)
     if column := log.report.levels.get("category"):
         actions = log.events["action"].cat.codes.to_numpy()

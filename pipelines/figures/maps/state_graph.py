@@ -64,15 +64,28 @@ def state_scene(
     # Expected counts, rounded so that they keep their total.
     running = fitted.transition_counts(cluster).to_numpy().cumsum().round().astype(int)
     counts = np.diff(running, prepend=0).reshape(count, count)
-    edges = _edges(names, fitted.transitions(cluster).to_numpy(), counts)
+    legend = _legend(emissions, palettes, combine_below)
+    return scene_of_states(nodes, fitted.transitions(cluster).to_numpy(), counts, legend=legend)
+
+
+def scene_of_states(
+    nodes: Sequence[Node],
+    probabilities: np.ndarray,
+    counts: np.ndarray,
+    *,
+    title: str = "Hidden states",
+    legend: tuple[LegendEntry, ...] = (),
+) -> Scene:
+    """Return the graph of any states, from the probability and the number of each transition."""
+    edges = _edges([node.name for node in nodes], probabilities, counts)
     return Scene(
         nodes=tuple(nodes),
         edges=edges,
         layout=_layout(nodes, edges),
-        title="Hidden states",
+        title=title,
         noun="state",
         measures={"probability": "Probability"},
-        legend=_legend(emissions, palettes, combine_below),
+        legend=legend,
         transitions=int(counts.sum()),
         view=VIEW,
     )

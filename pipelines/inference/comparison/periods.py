@@ -56,12 +56,12 @@ def split_periods(sequences: Sequences, periods: Periods) -> Grouping:
         raise LearnmapError("This log has no dates, so it has no periods. Compare by an attribute instead.")
     days = session_days(sequences)
     if isinstance(periods, str | date):
-        day = _day(periods)
+        day = parse_day(periods)
         names, inside = [f"From {day}", f"Before {day}"], [days >= day, days < day]
     elif len(periods) == 2 and all(
         isinstance(period, tuple | list) and len(period) == 2 for period in periods
     ):
-        ranges = [(_day(start), _day(end)) for start, end in periods]
+        ranges = [(parse_day(start), parse_day(end)) for start, end in periods]
         if max(start for start, _ in ranges) <= min(end for _, end in ranges):
             raise LearnmapError("The two periods overlap. End one before the other starts.")
         names = [f"{start} to {end}" for start, end in ranges]
@@ -84,7 +84,7 @@ def session_days(sequences: Sequences) -> NDArray[np.datetime64]:
     return sequences.times[sequences.offsets[:-1]].astype("datetime64[D]")
 
 
-def _day(day: Day) -> np.datetime64:
+def parse_day(day: Day) -> np.datetime64:
     try:
         return np.datetime64(date.fromisoformat(day.strip()) if isinstance(day, str) else day, "D")
     except ValueError:

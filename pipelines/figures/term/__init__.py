@@ -1,0 +1,1 @@
+"""These modules draw a course's items and a class's weeks."""
