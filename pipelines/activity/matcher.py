@@ -7,11 +7,11 @@ costs at most a move of every step of every pattern, and a shift of every count'
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from learnmap.pipelines.activity.syntax import MOST_STEPS as STEPS
+from learnmap.pipelines.compiling import compiled
 
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint64]
@@ -51,7 +51,7 @@ def blank_memory(program: Program) -> Memory:
     return Memory(*(np.zeros(shape, np.int64) for shape in shapes))
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def match(
     program: Program, memory: Memory, actions: Integers, kinds: Integers, paces: Integers, times: Integers
 ) -> tuple[Integers, Integers]:
@@ -84,7 +84,7 @@ def match(
     return winners, covered
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _advance(
     accepts: Words,
     follows: Words,
@@ -126,7 +126,7 @@ def _advance(
                 threads[pattern, thread, field] = moved[thread, field]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _remember(
     counts: Integers,
     held: Integers,
@@ -155,7 +155,7 @@ def _remember(
         recent[count, 0, 2], recent[count, 0, 3] = time, start
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _decide(
     rules: Integers,
     counts: Integers,

@@ -1,15 +1,16 @@
 """Optimal alignments of sequences with an automaton: the fewest extra events and skipped steps."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from learnmap.pipelines.compiling import compiled
 
 TAKEN, SKIPPED, EXTRA = 0, 1, 2
 FAR = 1 << 29
 Codes = NDArray[np.int32]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def align(
     codes: Codes, costs: Codes, offsets: NDArray[np.int64], moves: Codes, final: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int64], int]:
@@ -62,7 +63,7 @@ def align(
     return found[:count], left[0, 0]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _allow_skips(left: Codes, moves: Codes) -> None:
     changed = True
     while changed:

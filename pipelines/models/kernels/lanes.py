@@ -17,6 +17,8 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from learnmap.pipelines.compiling import compiled
+
 WIDTH = 8
 LOCAL_ROWS = 9  # the most states with a recursion of their own
 IMPOSSIBLE = -1e100  # stands for log(0), and stays finite when added, subtracted or weighted
@@ -30,7 +32,7 @@ View = Any  # `view[i]` is row i of a (rows, WIDTH) array, and `view + i` is the
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 Compiler = Callable[[Callable[..., Any]], Any]
-kernel: Compiler = njit(cache=True, **_OPTIONS)  # called from Python
+kernel: Compiler = compiled(**_OPTIONS)  # called from Python
 part: Compiler = njit(**_INNER)  # called from kernels only
 inlined: Compiler = njit(forceinline=True, **_INNER)
 intrinsic: Compiler = extending.intrinsic

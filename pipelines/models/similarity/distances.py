@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from learnmap.pipelines.compiling import compiled
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.data.packing import as_segments, without_repeats
@@ -140,7 +140,7 @@ def _with_missing(table: Floats) -> Floats:
     return np.ascontiguousarray(padded)
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _match(codes: Positions, offsets: Positions, chosen: Positions, costs: Floats, indel: float) -> Floats:
     """(sequences, chosen) distances. `chosen` ascends; when it holds them all, each pair is done once."""
     count = len(offsets) - 1
