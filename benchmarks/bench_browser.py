@@ -55,8 +55,9 @@ def dashboard(browser, folder, *arguments):
     ) as server:
         try:
             downloads = Path(tempfile.mkdtemp(dir=folder), "downloads")
-            user = User(browser, server.stdout.readline().split()[-1], downloads)
-            browser.get(user.url)
+            address = server.stdout.readline().split()[-1]
+            user = User(browser, address.rpartition("token=")[0][:-1], downloads)
+            browser.get(address)
             user.find(".lm-live")
             seconds = time.perf_counter() - started
             user.run(CLOCK)

@@ -22,6 +22,7 @@ from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.opened import digest
 from learnmap.dashboard.projects.owned import DEMO, Project, Upload, store
 from learnmap.dashboard.scope import Scope, log_of
+from learnmap.dashboard.server.local_secret import LocalSecret, with_token
 from learnmap.dashboard.server.upload import upload_name
 from learnmap.pipelines.analyses.plan import Plan
 from learnmap.pipelines.disk import opening
@@ -51,6 +52,7 @@ def serve(
 ) -> None:
     """Runs until it is interrupted. Without files it opens on the demo."""
     app = create_app()
+    secret = LocalSecret(app.server, app.server.extensions["projects"].data.root)
 
     def prepare() -> None:
         """The first map is laid out while the browser loads. The worker would only slow both."""
@@ -68,9 +70,10 @@ def serve(
     server = create_server(app.server, sockets=[listener], threads=8, max_request_body_size=limits.MAX_BYTES)
     query = address.query_of(project_id, given.recipe.filters) if given else ""
     url = f"http://{HOST}:{listener.getsockname()[1]}/{query}"
-    announce(url)
+    announce(with_token(url, secret.token))
     if open_browser:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        opened = with_token(url, secret.single_use_token)
+        threading.Thread(target=webbrowser.open, args=(opened,), daemon=True).start()
     server.run()
 
 
