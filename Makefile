@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test bench
+.PHONY: run test test-host bench
 
 run: $(INSTALLED)
 	$(BIN)/learnmap $(ARGS)
@@ -13,6 +13,10 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+# What a host does, in an environment of its own. It needs nginx and openssl.
+test-host: $(INSTALLED)
+	$(BIN)/pytest -m host tests/host
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

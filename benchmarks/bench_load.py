@@ -6,21 +6,19 @@ Five browse uploads of their own, and the rest the demos. The visitors run on th
 """
 
 import os
-import sqlite3
 import sys
 import tempfile
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from benchmarks.visiting import Visitor, browser_session, hosted_server, until
-from learnmap.dashboard.jobs.worker import BROKEN
+from benchmarks.visiting import Visitor, browser_session, hosted_server, jobs_on_board, until
+from learnmap.dashboard.jobs.failures import BROKEN
 from learnmap.dashboard.pages import PAGES
 from learnmap.pipelines.logs.demo.course import simulate_course
 
@@ -31,8 +29,7 @@ DEMOS = ["demo"] * 3 + ["camp", "essay"]
 
 
 def jobs(data, condition):
-    with closing(sqlite3.connect(data / "jobs-1.sqlite")) as board:
-        return board.execute(f"SELECT count(*) FROM jobs WHERE {condition}").fetchone()[0]
+    return len(jobs_on_board(data, condition))
 
 
 def arrive(url, number):

@@ -5,10 +5,11 @@ import os
 import shlex
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ import psutil
 import requests
 
 ROOT = Path(__file__).parents[1]
+UNFINISHED = ("idle", "waiting", "running", "failed", "cancelled")
 
 
 @contextmanager
@@ -40,6 +42,12 @@ def hosted_server(data, log, **settings):
     finally:
         os.killpg(server.pid, signal.SIGKILL)
         server.wait()
+
+
+def jobs_on_board(data, condition):
+    """The task, project and message of each job of a hosted server that meets an SQL condition."""
+    with closing(sqlite3.connect(data / "jobs-1.sqlite")) as board:
+        return board.execute(f"SELECT task, project, message FROM jobs WHERE {condition}").fetchall()
 
 
 def browser_session():
@@ -111,6 +119,20 @@ class Visitor:
         return self.send(
             next(one for one in self.requests(clicking=True) if one["changedPropIds"] == [changed])
         )
+
+    def start_fit(self, project):
+        """Asks for the hidden states of a project, unless their page has started the fit by itself."""
+        if "job-start" in self.open("/states", project).text:
+            self.click({"type": "job-start", "task": "states"})
+
+    def state_of_fit(self, project):
+        page = self.open("/states", project).text
+        assert "page" in json.loads(page).get("response", ()), page
+        return next((one for one in UNFINISHED if f'status":"{one}' in page), "done")
+
+    def ended_fit(self, project):
+        """The state of the fit, or `None` while it waits or runs."""
+        return None if (state := self.state_of_fit(project)) in ("waiting", "running") else state
 
     def _requests(self, callback, triggers, clicking=False):
         outputs = [] if callback["no_output"] else callback["output"].strip(".").split("...")

@@ -1,5 +1,6 @@
 """Every setting of the server. Each is an environment variable: LEARNMAP_ and its name in capitals."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -7,9 +8,17 @@ from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from learnmap.dashboard.hosting.memory import host_megabytes
 from learnmap.pipelines.errors import LearnmapError
 
 PREFIX = "LEARNMAP_"
+SMALL_HOST_MB = 900
+ROOM_FOR_TWO_MB = 3_500
+
+
+def _by_memory(default: Callable[[float], float]) -> Any:
+    """Make a field whose default is worked out from the megabytes of memory that the host gives."""
+    return Field(default_factory=lambda earlier: default(earlier["host_mb"]))
 
 
 class ServerSettings(BaseSettings):
@@ -20,16 +29,18 @@ class ServerSettings(BaseSettings):
     data: Path = Field(default_factory=lambda: user_data_path("learnmap", appauthor=False))
     cluster: str | None = None
 
+    host_mb: PositiveFloat = Field(default_factory=host_megabytes)
+    web_processes: PositiveInt = _by_memory(lambda mb: 1 if mb < ROOM_FOR_TWO_MB else 2)
     keep_hours: Annotated[float, Field(gt=0, le=1_000_000)] = 24
-    upload_mb: PositiveFloat = 50
-    upload_cells: PositiveInt = 10_000_000
+    upload_mb: PositiveFloat = _by_memory(lambda mb: min(50, max(mb - 400, 100) // 16))
+    upload_cells: PositiveInt = _by_memory(lambda mb: min(10_000_000, int(max(mb - 400, 100)) * 4_000))
     visitor_mb: PositiveFloat = 200
     total_mb: PositiveFloat = 5_000
     visitor_jobs: PositiveInt = 3
     total_jobs: PositiveInt = 30
     job_seconds: PositiveFloat = 300
     read_seconds: PositiveFloat = 25
-    memory_mb: PositiveFloat = 1_500
+    memory_mb: PositiveFloat = _by_memory(lambda mb: min(1_500, mb // 2))
     requests_per_minute: PositiveInt = 900
 
     hosts: str = ""
@@ -37,6 +48,11 @@ class ServerSettings(BaseSettings):
     proxies: Annotated[int, Field(ge=0)] = 0
     user_header: str | None = None
     proxy_secret: Annotated[str | None, Field(min_length=16, repr=False)] = None
+
+    @property
+    def is_small(self) -> bool:
+        """Whether memory is too short to keep a worker waiting for jobs."""
+        return self.host_mb < SMALL_HOST_MB
 
     @field_validator("path_prefix")
     @classmethod

@@ -65,6 +65,11 @@ def _await(reader: Child, settings: ServerSettings) -> object:
                     f"Reading it takes longer than the limit of {settings.read_seconds:g} seconds. {REMEDY}"
                 )
         return answer
+    ending = reader.ending()
+    if ending.was_asked_to_stop:
+        return LearnmapError("The server is restarting. Send the file again in a minute.")
+    if ending.was_killed:
+        return LearnmapError(f"The system stopped reading it, as it does when memory runs out. {REMEDY}")
     return LearnmapError(f"That file could not be read. {REMEDY}")
 
 

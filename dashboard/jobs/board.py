@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -30,6 +31,7 @@ CREATE TABLE IF NOT EXISTS jobs (
 THE_JOB = "owner = ? AND project = ? AND key = ?"
 OPEN = "status IN ('waiting', 'running')"
 STILL_RUNNING = "number = ? AND status = 'running'"
+TURNS = f"asked DESC, CASE WHEN asked OR owner = '{HOUSE}' THEN number ELSE -number END"
 WAIT_AGAIN = "UPDATE jobs SET status = 'waiting', fraction = 0, payload = 'null'"
 
 
@@ -63,6 +65,21 @@ class Room(NamedTuple):
 
     own: int
     total: int
+
+
+class OwnJob(NamedTuple):
+    number: int
+    task: str
+    project: str
+    status: Status
+    fraction: float
+
+
+class Ahead(NamedTuple):
+    """What a waiting job waits for: the next of its owner's other jobs, and how many jobs of other owners."""
+
+    own: OwnJob | None
+    others: int
 
 
 class JobBoard:
@@ -101,6 +118,17 @@ class JobBoard:
         for status, fraction, message, payload in found:
             return JobState(status, fraction, message, orjson.loads(payload))
         return JobState()
+
+    def ahead(self, owner: str, project: str, key: str) -> Ahead:
+        """Find the jobs that are running, or will be taken before this one."""
+        queue = self._ask(
+            f"""SELECT {THE_JOB}, owner, number, task, project, status, fraction FROM jobs WHERE {OPEN}
+            ORDER BY status = 'waiting', {TURNS}""",
+            *(owner, project, key),
+        )
+        found = [job[1:] for job in takewhile(lambda job: not job[0], queue)]
+        own = [OwnJob(*job) for whose, *job in found if whose == owner]
+        return Ahead(next(iter(own), None), len(found) - len(own))
 
     def add(self, order: Order, room: Room) -> None:
         """Does nothing if the same job is open."""
@@ -150,7 +178,7 @@ class JobBoard:
                 self._ask(f"{WAIT_AGAIN} WHERE {STILL_RUNNING} AND born = ?", number, born)
         following = f"""SELECT number, owner, project, key, task, settings, query, asked FROM jobs
             WHERE status = 'waiting' AND owner NOT IN (SELECT owner FROM jobs WHERE status = 'running')
-            ORDER BY asked DESC, CASE WHEN asked OR owner = '{HOUSE}' THEN number ELSE -number END LIMIT 1"""
+            ORDER BY {TURNS} LIMIT 1"""
         if not self._ask(following):
             return None
         with self._as_one_step():
@@ -192,6 +220,11 @@ class JobBoard:
 
     def cancel(self, owner: str, project: str, key: str) -> None:
         self._ask(f"UPDATE jobs SET status = 'cancelled' WHERE {THE_JOB} AND {OPEN}", owner, project, key)
+
+    def cancel_number(self, owner: str, number: int) -> None:
+        self._ask(
+            f"UPDATE jobs SET status = 'cancelled' WHERE owner = ? AND number = ? AND {OPEN}", owner, number
+        )
 
     def clear(self, owner: str | None = None, project: str | None = None) -> None:
         """Stops and forgets the jobs of a project, of an owner, or of everyone."""

@@ -10,10 +10,12 @@ from dataclasses import replace
 import orjson
 from flask import Flask, current_app, g
 
+from learnmap.dashboard.jobs import failures
 from learnmap.dashboard.jobs.board import JobBoard, JobState, Order, Room
 from learnmap.dashboard.jobs.keys import job_key, sessions_digest
 from learnmap.dashboard.jobs.task import TASKS, Saved
-from learnmap.dashboard.jobs.worker import BROKEN, STOP, Assignment, work
+from learnmap.dashboard.jobs.worker import STOP, Assignment
+from learnmap.dashboard.jobs.worker_keeper import WorkerKeeper, WorkerLost
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
@@ -28,24 +30,26 @@ HOUSE_ROOM = Room(own=1_000, total=1_000)
 IDLE_SECONDS = 0.2
 SECONDS_TO_STOP = 3.0
 STARTING = "Getting ready. The first time after installing, this takes up to a minute."
-LATE = "This was stopped at its limit of {:g} seconds. Filter the log, or ask for less."
-GREEDY = "This was stopped at its limit of {:g} MB of memory. Filter the log, or ask for less."
-DIED = "The analysis stopped unexpectedly, perhaps for lack of memory. Try again, or filter the log first."
 
 
 class Supervisor:
     def __init__(self, server: Flask, board: JobBoard) -> None:
         self.board, self._server = board, server
-        self.worker: Child | None = None
-        self._ready = False
+        self._worker = WorkerKeeper()
+        self._thread = threading.Thread(target=self._supervise, daemon=True, name="jobs")
         self._starting, self._added = threading.Lock(), threading.Event()
 
     def start(self) -> None:
-        """Spawns the worker, which compiles the model engine. The first job does so if nobody has."""
-        with self._starting, self._server.app_context():
-            if self.worker is None:
-                self._spawn()
-                threading.Thread(target=self._supervise, daemon=True, name="jobs").start()
+        """Start the worker, which compiles the model engine. The first job does so if nobody has."""
+        with self._starting:
+            if self._thread.ident is None:
+                self._thread.start()
+
+    @property
+    def trouble(self) -> str | None:
+        """Why this process can run no job, or `None` if it can."""
+        has_ended = self._thread.ident is not None and not self._thread.is_alive()
+        return failures.BROKEN if has_ended else self._worker.trouble
 
     def submit(self, order: Order) -> None:
         settings = library().settings
@@ -54,26 +58,19 @@ class Supervisor:
         self._added.set()
         self.start()
 
-    def _spawn(self) -> Child:
-        if self.worker:
-            self.worker.kill()
-        modules = sorted({task.run.__module__ for task in TASKS.values()})
-        self.worker, self._ready = Child(work, modules, hosted=library().hosted), False
-        self.worker.give_way_to_pages()
-        return self.worker
-
     def _supervise(self) -> None:
         unfinished = None
         while threading.main_thread().is_alive():
             with suppress(LearnmapError), self._server.app_context():  # a full disk may pass
                 if unfinished:
-                    self.board.report(unfinished, JobState("failed", message=DIED))
+                    self.board.report(unfinished, JobState("failed", message=failures.NO_DISK))
                     unfinished = None
                 if taken := self.board.take():
                     unfinished, g.visitor = taken[0], taken[1].owner
                     self._see_through(*taken)
                     unfinished = None
                     continue
+                self._worker.tend()
             self._added.wait(IDLE_SECONDS)
             self._added.clear()
 
@@ -94,30 +91,36 @@ class Supervisor:
                 self.board.report(number, JobState("done"))
         except LearnmapError as error:
             self.board.report(number, JobState("failed", message=error.on_screen))
-        except Exception:
+        except WorkerLost as lost:
+            self._fail(number, lost.cause)
+        except Exception as error:
             logging.getLogger("learnmap").exception("A job could not be run.")
-            self.board.report(number, JobState("failed", message=BROKEN))
+            self._fail(number, failures.cause_of(error))
+
+    def _fail(self, number: int, cause: str | None) -> None:
+        """A job that ends because the server is stopping goes back to waiting, for the next server."""
+        if cause and threading.main_thread().is_alive():
+            self.board.report(number, JobState("failed", message=cause))
+        else:
+            self.board.release(number)
 
     def _compute(self, number: int, order: Order, sessions: Sequences) -> Saved | None:
-        worker = self.worker if self.worker and self.worker.process.is_alive() else self._spawn()
+        if not (worker := self._worker.ready()):
+            self.board.report(number, JobState("running", message=STARTING))
+        while not worker and self.board.wanted(number):
+            worker = self._worker.ready()
+        if not worker or not self.board.wanted(number):
+            return None
         free = False
         try:
-            if not self._ready:
-                self.board.report(number, JobState("running", message=STARTING))
-            while (wanted := self.board.wanted(number)) and not self._ready:
-                self._ready = worker.hear() is not None
-            free, saved = self._run(worker, number, order, sessions) if wanted else (True, None)
+            free, saved = self._run(worker, number, order, sessions)
             return saved
-        except (EOFError, OSError):
-            if threading.main_thread().is_alive():  # else the server is stopping, and the next one goes on
-                self.board.report(number, JobState("failed", message=DIED))
-            return None
+        except (EOFError, OSError) as error:
+            raise self._worker.lost(error) from None
         finally:
             # Memory that one job left behind must not count against the next.
-            swollen = library().hosted and worker.megabytes > library().settings.memory_mb / 2
-            # One that cannot even start is not tried again until the next job.
-            if (swollen or not free) and self._ready and threading.main_thread().is_alive():
-                self._spawn()
+            if not free or (library().hosted and worker.megabytes > library().settings.memory_mb / 2):
+                self._worker.dismiss()
 
     def _run(
         self, worker: Child, number: int, order: Order, sessions: Sequences
@@ -140,10 +143,12 @@ class Supervisor:
             if heard and not heard.active:
                 return True, None
             if hosted and worker.megabytes > settings.memory_mb:
-                self.board.report(number, JobState("failed", message=GREEDY.format(settings.memory_mb)))
+                self.board.report(
+                    number, JobState("failed", message=failures.GREEDY.format(settings.memory_mb))
+                )
                 break
             if not stopping and time.monotonic() > overdue:
-                self.board.report(number, JobState("failed", message=LATE.format(seconds)))
+                self.board.report(number, JobState("failed", message=failures.LATE.format(seconds)))
             if not stopping and not self.board.wanted(number):
                 worker.pipe.send(STOP)
                 given_up = time.monotonic() + SECONDS_TO_STOP

@@ -11,6 +11,8 @@ from typing import Any
 import orjson
 
 from learnmap.dashboard.jobs.board import JobState
+from learnmap.dashboard.jobs.failures import BROKEN as BROKEN
+from learnmap.dashboard.jobs.failures import cause_of
 from learnmap.dashboard.jobs.task import TASKS, Saved
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
@@ -18,7 +20,6 @@ from learnmap.pipelines.models.search.running import Cancelled
 
 STOP = "stop"
 SECONDS_BETWEEN_REPORTS = 0.05
-BROKEN = "Something went wrong inside learnmap. Your data is unchanged, and the server's log has the details."
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,17 @@ class PipeReporter:
 
 
 def work(server: Connection, modules: list[str]) -> None:
-    """Says once that it is idle, then answers each assignment with states, and last a result or an ending."""
-    for module in modules:
-        import_module(module)
-    from learnmap.pipelines.models.fitting import warm_up
+    """Say once whether it could start, then answer each assignment with states, and last with its outcome."""
+    try:
+        for module in modules:
+            import_module(module)
+        from learnmap.pipelines.models.fitting import warm_up
 
-    warm_up()
+        warm_up()
+    except Exception as error:
+        logging.getLogger("learnmap").exception("The worker could not start.")
+        server.send(JobState("failed", message=cause_of(error)))
+        return
     server.send(JobState("idle"))
     while True:
         if (message := server.recv()) != STOP:
@@ -71,11 +77,9 @@ def _run(assignment: Assignment, reporter: PipeReporter) -> Saved | JobState:
         return JobState("cancelled")
     except LearnmapError as error:
         return JobState("failed", message=error.on_screen)
-    except MemoryError:
-        return JobState("failed", message="There was not enough memory. Filter the log, or ask for less.")
-    except Exception:
+    except Exception as error:
         logging.getLogger("learnmap").exception("A job failed.")
-        return JobState("failed", message=BROKEN)
+        return JobState("failed", message=cause_of(error))
 
 
 def _plain(data: Any) -> Any:

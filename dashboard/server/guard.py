@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.sansio.utils import host_is_trusted
 
 from learnmap.dashboard.hosting import visitors
+from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.projects.cache import library
 from learnmap.pipelines.logs.limits import MEGABYTE
 
@@ -91,4 +92,7 @@ def _refusal(error: HTTPException) -> Response:
 
 
 def _health() -> tuple[str, int]:
-    return ("ok", 200) if os.access(library().data.root, os.W_OK) else ("cannot write the data folder", 503)
+    if not os.access(library().data.root, os.W_OK):
+        return "cannot write the data folder", 503
+    trouble = supervisor().trouble
+    return (trouble, 503) if trouble else ("ok", 200)

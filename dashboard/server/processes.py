@@ -7,16 +7,35 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
-import psutil
-
+from learnmap.dashboard.hosting.memory import megabytes_of
 from learnmap.dashboard.hosting.server_log import log_without_data
-from learnmap.pipelines.logs.limits import MEGABYTE
 
 POLL_SECONDS = 0.05
 NICENESS = 5
+SECONDS_TO_END = 5
+
+
+@dataclass(frozen=True)
+class Ending:
+    code: int  # the exit code, or minus the number of the signal that ended the process
+
+    def __str__(self) -> str:
+        names = {-known.value: known.name for known in signal.Signals}
+        return names.get(self.code, f"exit code {self.code}")
+
+    @property
+    def was_asked_to_stop(self) -> bool:
+        """systemd and Heroku stop a server by signalling all its processes at once."""
+        return str(self) in ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")
+
+    @property
+    def was_killed(self) -> bool:
+        return str(self) == "SIGKILL"
 
 
 class Child:
@@ -40,10 +59,13 @@ class Child:
 
     @property
     def megabytes(self) -> float:
-        """Of memory in use. A cap on address space would stop Arrow and JAX, which reserve far more."""
-        with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).memory_info().rss / MEGABYTE
-        return 0
+        """This is watched, since a cap on address space would stop Arrow and JAX, which reserve far more."""
+        return megabytes_of(self.process.pid)
+
+    def ending(self) -> Ending:
+        """Say how it ended, once `hear` has found it gone."""
+        self.process.join(SECONDS_TO_END)
+        return Ending(self.process.exitcode or 0)
 
     def kill(self) -> None:
         self.process.kill()
@@ -54,6 +76,8 @@ class Child:
 def _live(work: Callable[..., None], server: Connection, arguments: tuple[Any, ...], hosted: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches both processes, and is the server's
     threading.Thread(target=_end_with_server, daemon=True).start()
+    with suppress(OSError):  # when memory runs out, Linux is to kill this process and not the server
+        Path("/proc/self/oom_score_adj").write_text("1000")
     if hosted:
         log_without_data()
     with suppress(EOFError, ConnectionError):

@@ -1,5 +1,6 @@
 """Tasks that misbehave on request. The worker imports this module."""
 
+import errno
 import os
 import time
 
@@ -20,6 +21,10 @@ def run(sessions, settings, reporter):
         raise LearnmapError("Ask for less.")
     if settings.does == "crash":
         raise KeyError("a learner's name")
+    if settings.does == "miss a package":
+        __import__("absent_package")
+    if settings.does == "fill the disk":
+        raise OSError(errno.ENOSPC, "a learner's name")
     while settings.does in ("report", "hang"):
         if settings.does == "report":
             reporter.progress(0.5, "Halfway", {"loss": np.array([2.0, 1.0])})

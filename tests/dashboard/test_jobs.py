@@ -4,11 +4,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
-from learnmap.dashboard.jobs import Job
+from benchmarks.visiting import browser_session
+from learnmap.dashboard.jobs import Job, failures
 from learnmap.dashboard.jobs import supervisor as supervising
 from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
 from learnmap.dashboard.jobs.worker import _plain
@@ -84,7 +86,9 @@ def test_cancelling_keeps_the_worker(scope):
 
 def test_failures_are_reported(scope):
     assert ended(started(scope, "refuse")).message == "Ask for less."
-    assert "learner's name" not in ended(started(scope, "crash")).message
+    assert ended(started(scope, "crash")).message == failures.BROKEN
+    assert "absent_package cannot be loaded" in ended(started(scope, "miss a package")).message
+    assert ended(started(scope, "fill the disk")).message == failures.NO_DISK
     assert "limit of 0.2 seconds" in ended(started(scope, "report", task=BRIEF)).message
 
 
@@ -103,7 +107,7 @@ def test_a_worker_that_dies_or_will_not_stop_is_replaced(scope, monkeypatch):
     first = until(started(scope).result)["pid"]
     job, behind = reporting(scope), started(scope, number=1)
     os.kill(first, signal.SIGKILL)
-    assert ended(job).message == supervising.DIED
+    assert ended(job).message == failures.KILLED
     second = until(behind.result)["pid"]
     assert second != first
     monkeypatch.setattr(supervising, "SECONDS_TO_STOP", 0.1)
@@ -111,14 +115,26 @@ def test_a_worker_that_dies_or_will_not_stop_is_replaced(scope, monkeypatch):
     until(lambda: not psutil.pid_exists(second))
 
 
-def test_the_worker_dies_with_the_server():
+def only_the_printed_address_lets_in(address):
+    plain = address.partition("?")[0]
+    owner, other, page = browser_session(), browser_session(), {"Accept": "text/html"}
+    for path in ("", "projects", "?token=", "?token=é", "_dash-layout", "export/demo"):
+        assert other.get(plain + path).status_code == 401
+    assert other.post(plain + "upload", files={"files": ("log.csv", LOG)}).status_code == 401
+    assert "address that learnmap printed" in other.get(plain, headers=page).text
+    assert not other.cookies
+    assert owner.get(address + "&project=camp", headers=page).url == plain + "?project=camp"
+    assert owner.get(plain + "_dash-layout").ok
+
+
+def test_a_local_server_needs_its_token_and_its_worker_dies_with_it():
     command = [sys.executable, "-m", "learnmap", "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        server.stdout.readline()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, ExitStack() as ending:
+        ending.callback(server.kill)
+        only_the_printed_address_lets_in(server.stdout.readline().split()[-1])
         running = psutil.Process(server.pid)
         until(lambda: any("--multiprocessing-fork" in child.cmdline() for child in running.children()))
         children = running.children()
-        server.kill()
 
     def gone(child):
         try:

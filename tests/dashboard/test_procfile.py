@@ -16,7 +16,7 @@ from tests.dashboard.classroom import LOG, PRIVATE, project_in
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gunicorn does not run there.")
-def test_a_kill_during_an_upload_a_save_and_a_fit_loses_nothing(tmp_path, monkeypatch):
+def test_a_kill_during_an_upload_a_save_and_a_fit_loses_nothing(tmp_path):
     data, session, saved = tmp_path / "data", browser_session(), []
     session.headers["Connection"] = "close"  # so that requests reach both workers
 
@@ -30,14 +30,10 @@ def test_a_kill_during_an_upload_a_save_and_a_fit_loses_nothing(tmp_path, monkey
                 visitor.send(request).raise_for_status()
                 saved.append(number)
 
-    def state_of_fit(visitor):
-        page = visitor.open("/states", project).text
-        return next(
-            (one for one in ("idle", "waiting", "running", "failed") if f'status":"{one}' in page), "done"
-        )
-
     with (tmp_path / "log").open("wb") as log:
-        with hosted_server(data, log, path_prefix="maps", requests_per_minute=10**6, read_seconds=180) as (
+        with hosted_server(
+            data, log, web_processes=2, path_prefix="maps", requests_per_minute=10**6, read_seconds=180
+        ) as (
             _,
             url,
         ):
@@ -61,19 +57,20 @@ def test_a_kill_during_an_upload_a_save_and_a_fit_loses_nothing(tmp_path, monkey
                 b'Content-Disposition: form-data; name="files"; filename="a.csv"\r\n\r\n' + LOG
             )
             until(lambda: saved)
-            visitor.open("/states", project)
-            visitor.click({"type": "job-start", "task": "states"})
-            assert until(lambda: (state := state_of_fit(visitor)) != "waiting" and state) == "running"
+            visitor.start_fit(project)
+            assert until(lambda: (state := visitor.state_of_fit(project)) != "waiting" and state) == "running"
         renaming.join()
         half.close()
 
-        monkeypatch.setenv("WEB_CONCURRENCY", "1")
-        with hosted_server(data, log, path_prefix="maps", requests_per_minute=10**6) as (_, url):
+        with hosted_server(data, log, web_processes=1, path_prefix="maps", requests_per_minute=10**6) as (
+            _,
+            url,
+        ):
             visitor = Visitor(session, url + "/maps")
             page = visitor.open("/data", project).text
             assert "420 events of 12 learners" in page
             assert any(f'"Name {number}"' in page for number in (saved[-1], saved[-1] + 1))
-            until(lambda: state_of_fit(visitor) == "done")
+            until(lambda: visitor.state_of_fit(project) == "done")
             assert "belongs to another" in Visitor(browser_session(), url + "/maps").open("/", project).text
     assert len(list(data.glob("visitors/*/*/tables"))) == 1
     text = (tmp_path / "log").read_text()
