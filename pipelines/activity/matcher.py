@@ -6,6 +6,7 @@ costs at most a move of every step of every pattern, and a shift of every count'
 
 from typing import NamedTuple
 
+import numba  # noqa: F401  first, or its import deadlocks with that of another thread
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
