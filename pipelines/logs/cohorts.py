@@ -36,9 +36,11 @@ def day_numbers(events: pd.DataFrame) -> Integers:
 
 def active_days(learner: Integers, day: Integers) -> tuple[Integers, Integers, Integers]:
     """Return each distinct pair of a learner and a day, in order, and which pair each event has."""
-    span = np.ptp(day) + 1
-    pair, keys = pd.factorize(learner.astype(np.int64) * span + (day - day.min()), sort=True)
-    return keys // span, keys % span + day.min(), pair
+    first, span = day.min(), np.ptp(day) + 1
+    # Events come in runs of one learner and one day, which are far fewer to sort.
+    starts = np.flatnonzero((np.diff(learner, prepend=-1) != 0) | (np.diff(day, prepend=first) != 0))
+    keys, pair = np.unique(learner[starts].astype(np.int64) * span + day[starts] - first, return_inverse=True)
+    return keys // span, keys % span + first, np.repeat(pair, np.diff(starts, append=len(day)))
 
 
 def find_cohorts(learner: Integers, day: Integers) -> list[Cohort]:

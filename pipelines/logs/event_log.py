@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.filtering import passing_events
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
 from learnmap.pipelines.logs.recipe_files import from_plain
 from learnmap.pipelines.logs.report import Clock, ImportReport
 from learnmap.pipelines.logs.sequences import Duration, Sequences, as_text, cut_sessions
+from learnmap.pipelines.logs.sources import daily_totals
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,6 +53,18 @@ class EventLog:
         """This is the time of the last event, if the log has dates."""
         return self.events["time"].max() if self.clock == "calendar" else None
 
+    @property
+    def holds_totals(self) -> bool:
+        """This is true if each row counts the clicks of a day, so that their order is unknown."""
+        return self.report.source == daily_totals.NAME
+
+    @property
+    def clicks(self) -> NDArray[np.float64]:
+        """This is the number of clicks that each row stands for: one, unless the log holds daily totals."""
+        if not self.holds_totals:
+            return np.ones(len(self.events))
+        return daily_totals.numbers_in(self.events[daily_totals.CLICKS])
+
     def filter(self, filters: Filters | None = None, **fields: Any) -> "EventLog":
         """Keep some dates or learners: `log.filter(start="2019-10-01", learners=["76"])`.
 
@@ -75,6 +91,11 @@ class EventLog:
         >>> len(log.sessions(gap=pd.Timedelta(hours=2))) < len(log.sessions(gap="5min"))
         True
         """
+        if self.holds_totals:
+            raise LearnmapError(
+                "This needs the order of clicks, and daily totals do not have it. The course's items, "
+                "the weeks and whom to talk to work without it. For the rest, export a row for each event."
+            )
         return cut_sessions(
             self,
             gap=self.recipe.gap or DEFAULT_GAP if gap is None else as_text(gap),

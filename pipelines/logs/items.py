@@ -27,6 +27,7 @@ NOT_AN_ITEM = r"^((Course|User|Category): .*|System|Other|Front page|-)$"
 ABOUT_NO_ITEM, TICKED_OFF = r"^(People|Course admin)$", r"^Progress$"  # categories
 DESCRIBING_COLUMNS = ("action", "Category", "Event", "Event name", "Verb")
 HANDS_IN = r"submitted|(^|[^a-z])submit($|[^a-z])|^submissions?$|(hand|turn)(ed)?.in($|[^a-z])"
+HANDS_IN_COLUMN = "Hands in"  # of a masked log
 KIND = r"^[^:\d]{2,30}( \d)?: (?=\S)"
 ONLY_LOOKS = r"view"
 
@@ -51,7 +52,7 @@ def find_items(log: EventLog) -> Items:
     """Return the items of a log. One without a column of items has none."""
     events, column = log.events, item_column(log)
     if column is None:
-        return Items((), np.full(len(events), NO_ITEM, np.int32), _hands_in(events))
+        return Items((), np.full(len(events), NO_ITEM, np.int32), hands_in(events))
     codes, names = distinct(events[column])
     names = names.astype("str")
     passing = where(events["action"], lambda actions: actions.isin(navigation_actions(log)))
@@ -62,7 +63,7 @@ def find_items(log: EventLog) -> Items:
     votes = np.bincount(codes + 1, vote, len(names) + 1)[1:]
     is_item = (votes > 0) & ~holds(names, NOT_AN_ITEM)
     positions = np.append(np.where(is_item, np.cumsum(is_item) - 1, NO_ITEM), NO_ITEM).astype(np.int32)
-    return Items(tuple(names[is_item]), positions[codes], _hands_in(events))
+    return Items(tuple(names[is_item]), positions[codes], hands_in(events))
 
 
 def titles(names: Sequence[str]) -> list[str]:
@@ -76,7 +77,10 @@ def titles(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _hands_in(events: pd.DataFrame) -> NDArray[np.bool_]:
+def hands_in(events: pd.DataFrame) -> NDArray[np.bool_]:
+    """Return, for each event, whether the learner hands work in."""
+    if HANDS_IN_COLUMN in events and events[HANDS_IN_COLUMN].dtype == bool:
+        return events[HANDS_IN_COLUMN].to_numpy()
     found = np.zeros(len(events), bool)
     for column in {first_column(events.columns, name) for name in DESCRIBING_COLUMNS} - {None}:
         found |= where(events[column], lambda words: holds(words, HANDS_IN) & ~holds(words, ONLY_LOOKS))

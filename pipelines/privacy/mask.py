@@ -16,10 +16,12 @@ import pandas as pd
 from pydantic import BaseModel
 
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.items import HANDS_IN_COLUMN, hands_in, item_column
 from learnmap.pipelines.logs.mentions import OF_PEOPLE
 from learnmap.pipelines.logs.pace import PACE, PACES
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.sources.daily_totals import CLICKS
 from learnmap.pipelines.logs.values import recode, without_unused
 from learnmap.pipelines.privacy.disclosure import Disclosure, is_text, lettered_levels
 from learnmap.pipelines.privacy.labels import shown_labels
@@ -135,8 +137,8 @@ class Mask:
 
     @property
     def label_columns(self) -> list[str]:
-        """The columns of the events whose labels are carried over: each level of coding, then the action."""
-        levels = dict.fromkeys(self.real.report.levels.values())
+        """The columns whose labels are carried over: the levels of coding, the item, then the action."""
+        levels = dict.fromkeys(filter(None, [*self.real.report.levels.values(), item_column(self.real)]))
         columns = [name for name in levels if not re.fullmatch(OF_PEOPLE, squash(name))]
         return [*(name for name in columns if name in self.real.events and name != "action"), "action"]
 
@@ -166,6 +168,9 @@ class Mask:
             events[name] = self._relabelled(name)
         if PACE in old and {squash(one) for one in old[PACE].dropna().unique()} <= set(map(squash, PACES)):
             events[PACE] = old[PACE]
+        events[HANDS_IN_COLUMN] = hands_in(old)  # the columns that say so may stay behind
+        if self.real.holds_totals:
+            events[CLICKS] = old[CLICKS]
         found = (first_column(old.columns, wanted) for wanted in COMPARED_ONLY)
         compared = [name for name in found if name and name not in events]
         events = events.join(old[compared]).sort_values("learner", kind="stable", ignore_index=True)

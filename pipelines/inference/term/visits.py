@@ -144,7 +144,7 @@ def visits_in(log: EventLog, items: Items | None = None) -> Visits:
         items=items.names,
         learner=learner,
         day=day,
-        clicks=np.bincount(pair, None).astype(np.float64),
+        clicks=np.bincount(pair, log.clicks).astype(np.float64),
         opened=uses(about_an_item),
         handed_in=uses(about_an_item & items.hands_in),
     )

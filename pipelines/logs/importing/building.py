@@ -18,6 +18,7 @@ from learnmap.pipelines.logs.importing.labels import in_natural_order, unify
 from learnmap.pipelines.logs.importing.ledger import Ledger
 from learnmap.pipelines.logs.importing.staff import CANNOT_TELL, find_staff, likeliest_staff
 from learnmap.pipelines.logs.importing.timeline import Arranger, Timeline
+from learnmap.pipelines.logs.learners.by_dates import with_cohorts
 from learnmap.pipelines.logs.learners.in_log import describe_learners
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.report import NO_ACTION, NO_LEARNER, NOT_JSON, ImportReport, StaffMember
@@ -55,9 +56,10 @@ def build_log(source: Source, parts: Sequence[Table], recipe: Recipe) -> EventLo
     learners, identities = describe_learners(events["learner"], details, source, columns)
     details = details.rename(columns=lambda name: f"{name} (in the file)" if name in events else name)
     unbroken = times.clock == "steps" or times.whole_days or columns.session
+    events = pd.concat([events, details], axis="columns")
     return EventLog(
-        events=pd.concat([events, details], axis="columns"),
-        learners=learners,
+        events=events,
+        learners=with_cohorts(learners, events, times.clock),
         identities=identities,
         clock=times.clock,
         report=ImportReport(

@@ -14,8 +14,6 @@ from learnmap.pipelines.logs.sources.source import Source, has
 from learnmap.pipelines.logs.values import some_rows
 from learnmap.pipelines.text.names import first_column, quoted, squash
 
-DAILY_COUNTS = ("pageview_count", "Times Viewed", "sum_click")
-
 
 def recognise(tables: Sequence[Table], recipe: Recipe) -> tuple[Source, list[Table], list[Table]]:
     """The source, its tables, and the tables that are something else, such as grades."""
@@ -39,7 +37,7 @@ def recognise(tables: Sequence[Table], recipe: Recipe) -> tuple[Source, list[Tab
         logs = [(table, long_table.SOURCE) for table in filled if _header(table) == _header(largest)]
     first, source = logs[0]
     if source is long_table.SOURCE:
-        _refuse_summaries(first)
+        _refuse_quiz_report(first)
     for table, kind in logs:
         if kind is not source:
             raise LearnmapError(
@@ -77,14 +75,7 @@ def is_quiz_report(cells: pd.DataFrame) -> bool:
     )
 
 
-def _refuse_summaries(table: Table) -> None:
-    if count := first_column(table.cells.columns, *DAILY_COUNTS):
-        raise NotALogError(
-            f"{table.name} holds daily totals (“{count}”), "
-            "which do not say in what order things happened within "
-            "a day, so it cannot give a process map. "
-            "Use a log with one row per event, such as Canvas's page views."
-        )
+def _refuse_quiz_report(table: Table) -> None:
     if is_quiz_report(table.cells):
         raise NotALogError(
             f"{table.name} is a quiz report, not a log: it holds grades. Open the course's log, and add this "

@@ -146,12 +146,12 @@ class Arranger:
         return case is not None or counted.duplicated().mean() <= MOST_REPEATED_NUMBERS
 
     def _check_order_within_days(self, rows: Rows, case: NDArray) -> None:
-        unordered = self.times.whole_days and not self.recipe.row_order
+        unordered = self.times.whole_days and not self.recipe.row_order and not self.source.holds_totals
         if unordered and ordering.count_ties(self.learner[rows], case[rows], self.time[rows]):
             raise AmbiguityError(
                 f"“{self.columns.time}” holds days without times, and some learners have several rows on one "
-                "day. If those are daily totals, they cannot give a process map. If they are events, in "
-                "which order are the rows?",
+                "day. If those are daily totals, call the column that counts them “Clicks”. If they are "
+                "events, in which order are the rows?",
                 "row_order",
                 {"oldest-first": "In the order in which they happened", "newest-first": "The newest first"},
             )

@@ -3,6 +3,7 @@
 from learnmap.pipelines.logs.sources import (
     caliper,
     canvas,
+    daily_totals,
     datashop,
     edx,
     flora,
@@ -31,6 +32,7 @@ SOURCES = {
         flora.SOURCE,
         xes.SOURCE,
         justhink.SOURCE,
+        daily_totals.SOURCE,
         wide_table.SOURCE,
         long_table.SOURCE,
     )

@@ -61,6 +61,7 @@ class Source:
     identities: tuple[str, ...] = ()  # other names for the learner, by which to find their grades
     has_attributes: bool = False  # columns that never change for a learner describe that learner
     fixed_columns: tuple[str, ...] = ()  # but these describe events, however few there are
+    holds_totals: bool = False  # a row counts a day's clicks, so rows have no order within a day
     is_wide: bool = False  # `derive` turns each row into many
 
 
