@@ -1,16 +1,20 @@
 """Small seeded runs of the checks that `python -m benchmarks compare` makes in full."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import learnmap as lm
-from benchmarks.calibration import activity_false_alarms, difference_coverage, edge_coverage, false_alarms
-from benchmarks.classes import first_against_rest
+from benchmarks.calibration import activity_false_alarms, difference_coverage, edge_coverage, rates
+from benchmarks.classes import first_against_rest, random_map, simulated_class
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, permutation_test
+from learnmap.pipelines.inference.tallies import edge_tally, initial_tally, stack
 
-# A method that is right exceeds 10 alarms in 100 about one time in 90.
-SPLITS, MOST_ALARMS = 100, 0.10
+# The README's promise. Every run is seeded, and the long-run rates (1% to 4.6%) are in docs/benchmarks.md.
+MOST_ALARMS = 0.05
 
 
 @pytest.fixture(scope="module")
@@ -18,21 +22,49 @@ def edify(shared):
     return lambda name: lm.read_log(shared / "data" / "moodle" / f"edify_{name}.csv").sessions()
 
 
-@pytest.mark.parametrize(("name", "sizes"), [("f19", (8, 22)), ("sp18", (17, 18))])
-def test_random_splits_of_a_real_course_rarely_differ(edify, name, sizes, rng):
-    rates = false_alarms(edify(name), sizes, SPLITS, rng, draws=500)
-    assert max(rates.whole_map, rates.any_edge) <= MOST_ALARMS
+def whole_map_p(sessions, sizes, splits, rng):
+    """The p of `lm.compare` for random splits, without the intervals and tables that take most of its time."""
+    owned = lm.groups(sessions, first_against_rest(sessions, sizes[0])).owned
+    tally = stack([edge_tally(owned, "events"), initial_tally(owned, "events")])
+    options = {"paired": False, "family": np.zeros(len(tally.whole), int), "pairs": 1, "draws": 199}
+    dealt = (tally.of(rng.permutation(tally.learners)[: sum(sizes)]) for _ in range(splits))
+    return np.array([permutation_test(one, first=sizes[0], rng=rng, **options).overall for one in dealt])
+
+
+def unequal_class(learners, rng):
+    """A simulated class with no groups, whose learners differ in habits and in activity."""
+    sessions = np.ceil(rng.lognormal(2.5, 0.7, learners)).astype(int)
+    return simulated_class([random_map(5, rng)] * learners, sessions, rng)
+
+
+def test_at_most_one_in_twenty_of_all_splits_of_a_class_differ(rng):
+    # Every way to halve the class is tried, so this rate has no sampling error.
+    sessions = unequal_class(10, rng)
+    names = sessions.log.learners.index
+    halves = [names.isin([names[0], *others]) for others in combinations(names[1:], 4)]
+    found = rates(lm.compare(sessions, pd.Series(half, names), draws=2_000) for half in halves)
+    assert max(found) <= MOST_ALARMS
+
+
+def test_random_splits_of_a_simulated_class_rarely_differ(rng):
+    p = whole_map_p(unequal_class(30, rng), (8, 22), 1_000, rng)
+    assert 0.02 <= np.mean(p <= ALPHA) <= MOST_ALARMS
+
+
+def test_random_splits_of_real_courses_rarely_differ(edify, rng):
+    p = [whole_map_p(edify(name), sizes, 600, rng) for name, sizes in [("f19", (8, 22)), ("sp18", (17, 18))]]
+    assert 0.02 <= np.mean(np.concatenate(p) <= ALPHA) <= MOST_ALARMS
 
 
 def test_a_quiet_small_group_is_not_a_different_map(rng):
-    rates = activity_false_alarms(np.repeat([3, 16], [8, 22]), SPLITS, rng, draws=500)
-    assert max(rates.whole_map, rates.any_edge) <= MOST_ALARMS
+    found = activity_false_alarms(np.repeat([3, 16], [8, 22]), 100, rng, draws=500)
+    assert max(found.whole_map, found.any_edge) <= MOST_ALARMS
 
 
 def test_a_busy_small_group_is_not_a_different_map(rng):
     # Permutations alone raise an alarm in about one such class in nine.
-    rates = activity_false_alarms(np.repeat([16, 3], [8, 22]), 150, rng, draws=300, weight="learners")
-    assert rates.whole_map <= 0.06
+    found = activity_false_alarms(np.repeat([16, 3], [8, 22]), 150, rng, draws=300, weight="learners")
+    assert found.whole_map <= 0.06  # 150 classes measure a long-run rate near 5% only this closely
 
 
 def test_intervals_cover_with_30_learners(edify, rng):
