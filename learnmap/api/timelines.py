@@ -21,6 +21,7 @@ from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.results.fitted import Selection
 from learnmap.pipelines.models.similarity.distances import distances
+from learnmap.pipelines.result import Result
 
 __all__ = [
     "HiddenStates",
@@ -34,7 +35,7 @@ __all__ = [
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HiddenStates:
+class HiddenStates(Result):
     """A hidden Markov model with its states named and decoded. A notebook shows its graphs."""
 
     fit: Scored

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from learnmap.pipelines.result import Result
+
 
 @dataclass(frozen=True, eq=False)
-class Agreement:
+class Agreement(Result):
     confusion: pd.DataFrame  # counts of events, with the same states as rows and as columns
 
     @classmethod

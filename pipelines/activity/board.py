@@ -14,6 +14,7 @@ from learnmap.pipelines.activity.settings_files import microseconds
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Frozen
 
 SECOND = 1_000_000
 GONE = microseconds(DEFAULT_GAP) / SECOND  # silent for longer, a learner has left
@@ -46,7 +47,7 @@ def meetings_of(sessions: Sequences) -> list[Meeting]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Board:
+class Board(Frozen):
     labels: Labels
     prompts: Prompts
 

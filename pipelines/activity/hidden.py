@@ -16,6 +16,7 @@ from learnmap.pipelines.activity.settings_files import microseconds
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.pace import PACE
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def fit_options(sessions: Sequences, pace: tuple[str, str]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class HiddenActivity:
+class HiddenActivity(Result):
     labels: Labels
     selection: "Selection"
     count: int | None = None  # of hidden states, if not the best by `table`

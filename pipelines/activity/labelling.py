@@ -11,10 +11,11 @@ from learnmap.pipelines.activity.pace import coarse_times, moments_of, paces_of
 from learnmap.pipelines.activity.rules import Rules, RuleSet, read_rules
 from learnmap.pipelines.logs.pace import PACES
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Labels:
+class Labels(Result):
     """A label for each event of `sessions`, with its reason and the events that matched."""
 
     sessions: Sequences

@@ -14,9 +14,12 @@ PACE_COLOURS = ("#8fa9d6", "#5673a8", "#32466e")
 
 
 def state_colours(model: Model) -> tuple[str, ...]:
-    """One for each of `model.all_states`."""
-    colours = [*STATE_COLOURS, *action_colours(model.all_states).values()]
-    return tuple(colours[: len(model.all_states)])
+    """Return a colour for each of `model.all_states`."""
+    return colours_for_states(model.all_states)
+
+
+def colours_for_states(states: tuple[str, ...]) -> tuple[str, ...]:
+    return (*STATE_COLOURS, *action_colours(states).values())[: len(states)]
 
 
 def symbol_colours(model: Model) -> list[tuple[str, ...]]:

@@ -11,6 +11,7 @@ from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.result import Result
 
 RECENT_SHARE = 0.25  # of the class's sessions
 FEWEST_RECENT_DAYS, FEWEST_EARLIER_WEEKS = 7, 3
@@ -18,7 +19,7 @@ MOST_KEPT = 0.5  # of the expected sessions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fading:
+class Fading(Result):
     """`table` has a row for each learner with an `earlier` session: their `recent` sessions, the number
     `expected`, their `last seen` day, `p`, `q` and whether they have `fallen off`. The surest come first.
     """

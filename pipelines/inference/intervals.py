@@ -23,6 +23,7 @@ from learnmap.pipelines.inference.tallies import (
     stack,
 )
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.result import MappedResult
 
 FEWEST_LEARNERS = 5
 UPPER = 1 - ALPHA / 2
@@ -38,9 +39,10 @@ class Shares:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MapIntervals:
+class MapIntervals(MappedResult):
     """Both tables end with `count`, `learners`, `probability`, `low` and `high`."""
 
+    sequences: Sequences
     edges: pd.DataFrame  # by `from` and `to`, for the transitions that occur
     initial: pd.DataFrame  # by `action`
 
@@ -65,7 +67,7 @@ def intervals(
             "high": shares.high,
         }
     )
-    return MapIntervals(*label_parts(table, [edges, initial]))
+    return MapIntervals(sequences, *label_parts(table, [edges, initial]))
 
 
 def edge_interval(sequences: Sequences, source: str, target: str) -> tuple[float, float]:

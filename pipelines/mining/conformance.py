@@ -16,6 +16,7 @@ from learnmap.pipelines.mining.aligning import EXTRA, SKIPPED, TAKEN, align
 from learnmap.pipelines.mining.automaton import Automaton, automaton_of
 from learnmap.pipelines.mining.flowchart import Flowchart, path_chart
 from learnmap.pipelines.mining.settings import Allow, Per
+from learnmap.pipelines.result import Result
 
 MOST_CELLS = 100_000_000  # the longest sequence's events × states, of 4 bytes each
 MOST_WORK = 20_000_000_000  # events × states × actions
@@ -24,7 +25,7 @@ OUTCOMES = ("as_intended", "out_of_place", "skipped", "not_needed")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Conformance:
+class Conformance(Result):
     """A sequence is a session, or with `per="learner"` all of a learner's sessions end to end."""
 
     sessions: Sequences

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
+from learnmap.pipelines.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MarkovModel:
+class MarkovModel(Result):
     """Rows are "from" and columns are "to". An action with no exits has a row of NaN: no data."""
 
     sequences: Sequences

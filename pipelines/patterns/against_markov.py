@@ -11,6 +11,7 @@ from learnmap.pipelines.inference.maps.order import fit_chains, held_out_gains
 from learnmap.pipelines.inference.tallies import Floats, Positions
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Result
 
 FEWEST_TO_TRAIN = 3
 
@@ -31,7 +32,7 @@ class Split(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Worth:
+class Worth(Result):
     """Nats per action, on the same actions of the same held-out learners. Lower is better."""
 
     lstm: float

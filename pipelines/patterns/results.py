@@ -17,10 +17,11 @@ from learnmap.pipelines.patterns.inputs import Singles
 from learnmap.pipelines.patterns.model import PatternModel
 from learnmap.pipelines.patterns.stretches import Stretches, patterns_of
 from learnmap.pipelines.patterns.trace import Trace, Windows
+from learnmap.pipelines.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Patterns:
+class Patterns(Result):
     """A window is known by its position in the sample, which is its row in `windows`."""
 
     model: PatternModel

@@ -17,12 +17,13 @@ from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.patterns.trace import Trace, Windows
+from learnmap.pipelines.result import Result
 
 TIME_COLUMNS = {"calendar": "start", "elapsed": "seconds", "steps": "step"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Stretches:
+class Stretches(Result):
     trace: Trace
     windows: Windows
     cluster: Positions  # (stretches,)

@@ -8,13 +8,14 @@ import pandas as pd
 from learnmap.pipelines.activity.labelling import label
 from learnmap.pipelines.activity.rules import Rules
 from learnmap.pipelines.patterns.stretches import Stretches
+from learnmap.pipelines.result import Result
 
 LIBRARY = "srl"
 LEAST_COVERED = 0.2
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LineUp:
+class LineUp(Result):
     table: pd.DataFrame  # numbers of actions, by pattern (rows) and process
     ami: float  # adjusted mutual information: 0 by chance, 1 for the same division of the actions
     covered: float  # the share of the actions that a rule matched

@@ -23,7 +23,7 @@ def edify(shared):
 
 
 def whole_map_p(sessions, sizes, splits, rng):
-    """The p of `lm.compare` for random splits, without the intervals and tables that take most of its time."""
+    """Return the p of `lm.compare` for random splits, without its slower intervals and tables."""
     owned = lm.groups(sessions, first_against_rest(sessions, sizes[0])).owned
     tally = stack([edge_tally(owned, "events"), initial_tally(owned, "events")])
     options = {"paired": False, "family": np.zeros(len(tally.whole), int), "pairs": 1, "draws": 199}

@@ -6,10 +6,9 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.figures.charts.forest_plot import forest_plot
+from learnmap.pipelines.figures.maps.evidence_figures import order_plot
 from learnmap.pipelines.inference.maps.order import order_test
 
-STEPS = ("The last action (this map)", "Also the one before it", "Also a third")
 TITLES = {
     "order": "Order",
     "loglik": "Log-likelihood",
@@ -25,20 +24,9 @@ def render(scope: Scope) -> list[Any]:
     test = scope.cached("order test", lambda: order_test(scope.sessions))
     parts: list[Any] = [lead(test.sentences[0])]
     if test.by_held_out is not None:
-        gains = test.table.loc[1:].rename(columns={"gain_low": "low", "gain_high": "high"})
-        gains["significant"] = (gains["low"] > 0) | (gains["high"] < 0)
-        figure = forest_plot(
-            gains,
-            STEPS,
-            title="Gain (nats per action)",
-            value="gain",
-            sides=("Predicts better", "Predicts worse"),
-            number_format=".4f",
-            dark=scope.dark,
-        )
         parts.append(
             card(
-                chart(figure, "order-test"),
+                chart(order_plot(test, dark=scope.dark), "order-test"),
                 title="How far back is it worth looking?",
                 about="What each earlier action adds when predicting learners who were held out of the fit, "
                 "with 95% intervals. Loss is surprise at the next action, measured in nats.",

@@ -9,7 +9,7 @@ from learnmap.pipelines.inference.comparison.compared_maps import Comparison, Ma
 from learnmap.pipelines.inference.comparison.groups import Group
 
 
-def pair_scene(pair: MapPair, *, layout: Layout) -> Scene:
+def pair_scene(pair: MapPair, *, layout: Layout | None) -> Scene:
     initial = pair.initial.set_index("action")
     return difference_scene(
         pair.matrix("first"),

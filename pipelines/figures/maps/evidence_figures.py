@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from learnmap.pipelines.figures.charts.forest_plot import LEGEND, label_axis
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.figures.charts.forest_plot import LEGEND, forest_plot, label_axis
 from learnmap.pipelines.figures.charts.theme import template
 from learnmap.pipelines.figures.maps.markov_map import probability_text
 from learnmap.pipelines.figures.maps.scene import Edge, LegendEntry, Node, Reading, Scene
 from learnmap.pipelines.figures.palette import COLOURS, NEUTRAL
 from learnmap.pipelines.inference.intervals import MapIntervals
+from learnmap.pipelines.inference.maps.order import OrderTest
 from learnmap.pipelines.inference.maps.structure import Communities
 
 MOST_ACTIONS = 30
+STEPS_BACK = ("The last action (this map)", "Also the one before it", "Also a third")
 
 
 def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
@@ -102,4 +105,20 @@ def long_run_bars(stationary: pd.Series, events: pd.Series, *, dark: bool = Fals
             "xaxis": {"title": {"text": "Share of steps"}, "tickformat": "~%", "fixedrange": True},
             "yaxis": axis,
         },
+    )
+
+
+def order_plot(test: OrderTest, *, dark: bool = False) -> go.Figure:
+    """Draw what each earlier action adds when predicting learners who were held out."""
+    if test.by_held_out is None:
+        raise LearnmapError("There are too few learners to hold any out. Read the test's table instead.")
+    gains = test.table.loc[1:].rename(columns={"gain_low": "low", "gain_high": "high"})
+    return forest_plot(
+        gains.assign(significant=(gains["low"] > 0) | (gains["high"] < 0)),
+        STEPS_BACK,
+        title="Gain (nats per action)",
+        value="gain",
+        sides=("Predicts better", "Predicts worse"),
+        number_format=".4f",
+        dark=dark,
     )

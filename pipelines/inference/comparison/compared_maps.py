@@ -27,10 +27,11 @@ from learnmap.pipelines.inference.tallies import (
     require_sequences,
 )
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.result import MappedResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MapPair(Pair):
+class MapPair(Pair, MappedResult):
     """`p` tests the whole map: its edges and initial probabilities. docs/api.md lists the columns."""
 
     edges: pd.DataFrame

@@ -20,10 +20,11 @@ from learnmap.pipelines.inference.intervals import (
 )
 from learnmap.pipelines.inference.resampling import Drawer, draws_for
 from learnmap.pipelines.inference.tallies import Tally, Weight, stack, tally_of_one_whole
+from learnmap.pipelines.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pair:
+class Pair(Result):
     """Two groups. Every difference is the `first` group's share minus the `second` group's."""
 
     first: Group
@@ -59,7 +60,7 @@ P = TypeVar("P", bound=Pair)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pairwise(Generic[P]):
+class Pairwise(Result, Generic[P]):
     grouping: Grouping
     pairs: tuple[P, ...]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from math import comb
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,14 +13,17 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.inference.tallies import Owned, Positions
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.result import MappedResult, Result, markov_map
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.result import MarkovMap
 
 Day = str | date
 Periods = Day | Sequence[tuple[Day, Day]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Group:
+class Group(MappedResult):
     name: str
     sequences: Sequences
 
@@ -32,15 +36,15 @@ class Group:
         return len(self.learners)
 
     @cached_property
-    def model(self) -> MarkovModel:
-        return MarkovModel(self.sequences)
+    def model(self) -> "MarkovMap":
+        return markov_map(self.sequences)
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.size:,} learners>"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Grouping:
+class Grouping(Result):
     """Sequences dealt into groups. When `paired`, the groups are two periods of the same learners."""
 
     sequences: Sequences  # all of them, also those in no group

@@ -13,6 +13,7 @@ from learnmap.pipelines.inference.comparison.splits import split_learners
 from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR
 from learnmap.pipelines.logs.sequences import Duration, Sequences
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Result
 
 GAPS = ("5min", "15min", "30min", "60min")
 SPLITS = ("median", "33%", "25%")
@@ -21,7 +22,7 @@ KEYS = ["kind", "from", "to"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Robustness:
+class Robustness(Result):
     """A finding is an edge, an initial probability or a frequency; the last two have only a `to`."""
 
     variants: pd.DataFrame  # variant, first, second, first_learners, second_learners, p, differs, findings

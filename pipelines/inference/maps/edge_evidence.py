@@ -7,11 +7,12 @@ import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.result import Frozen
 from learnmap.pipelines.text.names import quoted
 
 
 @dataclass(frozen=True, eq=False)
-class EdgeEvidence:
+class EdgeEvidence(Frozen):
     """`learners`, busiest first: `learner`, `transitions`, the learner's own `probability` of this step,
     and `median_seconds` if the log has times.
 

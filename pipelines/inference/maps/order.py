@@ -11,6 +11,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS, UPPER
 from learnmap.pipelines.inference.tallies import Floats, Owned, Positions, numbered
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.result import Result
 
 HIGHEST_ORDER = 3
 FOLDS = 5
@@ -20,7 +21,7 @@ SMOOTHING = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OrderTest:
+class OrderTest(Result):
     """`table` is indexed by order: `loglik`, `df`, `n`, `bic`, `held_out_loss` (nats per action), and
     the `gain` in that loss over the order below with its 95% interval, `gain_low` and `gain_high`."""
 

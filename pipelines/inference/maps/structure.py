@@ -9,15 +9,17 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.tallies import require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.result import MappedResult, Result
 
 COMMUNITY_STARTS = 10
 MOST_ACTIONS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Communities:
+class Communities(MappedResult):
     membership: pd.Series  # by action; numbered from 1, the community with the most events first
     modularity: float  # near 0 when the communities are no tighter than chance
+    sequences: Sequences
 
     def __repr__(self) -> str:
         parts = (", ".join(part.index) for _, part in self.membership.groupby(self.membership))
@@ -25,9 +27,10 @@ class Communities:
 
 
 @dataclass(frozen=True, eq=False)
-class LongRun:
+class LongRun(Result):
     """What the map implies if a session never ended. Actions `left_out` have missing values."""
 
+    sequences: Sequences
     stationary: pd.Series  # the share of steps spent on each action
     steps: pd.DataFrame  # expected from the row's action to the column's; on the diagonal, to return
     left_out: tuple[str, ...]  # not both reachable from and leading back to the main part of the map
@@ -56,7 +59,9 @@ def communities(sequences: Sequences, *, seed: int = 0) -> Communities:
     membership = np.zeros(len(events), int)
     for number, part in enumerate(sorted(parts, key=lambda one: (-events[list(one)].sum(), min(one))), 1):
         membership[list(part)] = number
-    return Communities(pd.Series(membership, model.frequencies.index, name="community"), modularity)
+    return Communities(
+        pd.Series(membership, model.frequencies.index, name="community"), modularity, sequences
+    )
 
 
 def long_run(sequences: Sequences) -> LongRun:
@@ -81,6 +86,7 @@ def long_run(sequences: Sequences) -> LongRun:
     fundamental = np.linalg.inv(identity - chain + stationary)
     steps = (np.diag(fundamental) - fundamental + identity) / stationary
     return LongRun(
+        sequences,
         pd.Series(stationary, kept.index, name="stationary").reindex(model.frequencies.index),
         pd.DataFrame(steps, kept.index, kept.columns).reindex_like(counts),
         tuple(counts.index[~main]),
