@@ -6,7 +6,10 @@ MOST_ANSWERS_LISTED = 6
 
 
 class LearnmapError(ValueError):
-    """A mistake in the input or the settings. The message names the cause and the remedy."""
+    """This is raised for a mistake in the input or the settings.
+
+    The message names the cause and the remedy.
+    """
 
     @property
     def on_screen(self) -> str:

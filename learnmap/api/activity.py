@@ -52,5 +52,5 @@ __all__ = [
 
 
 def save_codes(codes: Iterable[HumanCode], path: str | PathLike[str]) -> None:
-    """As the CSV that `read_codes` and the Activity page read."""
+    """Write the codes as the CSV that `read_codes` and the Activity page read."""
     write_file(path, csv_bytes(codes_table(codes)))

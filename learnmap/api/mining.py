@@ -23,13 +23,16 @@ __all__ = ["Conformance", "ProcessModel", "conformance", "discover", "read_bpmn"
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class ProcessModel(discovery.Discovery):
-    """A discovered process that can draw and save itself."""
+    """This is a discovered process that can draw and save itself."""
 
     log: EventLog = field(compare=False)
     noise: float
 
     def save(self, path: str | PathLike[str], *, names: bool = False) -> None:
-        """As .svg, .bpmn or .pnml. People's names within the actions stay only with `names`."""
+        """Write the flowchart as .svg, .bpmn or .pnml.
+
+        People's names within the actions stay only with `names`.
+        """
         content = process_file(self, Path(path).suffix.lower().removeprefix("."), self.log, names=names)
         write_file(path, content)
 

@@ -78,7 +78,7 @@ def in_notebook(result: Result) -> str:
 
 
 @singledispatch
-def draw(result: Result, **options: Any) -> Any:
+def draw(result: object, **options: Any) -> Any:
     raise NotImplementedError(f"No picture is registered for {type(result).__name__}.")
 
 

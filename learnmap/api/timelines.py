@@ -36,7 +36,7 @@ __all__ = [
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HiddenStates(Result):
-    """A hidden Markov model with its states named and decoded. A notebook shows its graphs."""
+    """This is a hidden Markov model with its states named and decoded. A notebook shows its graphs."""
 
     fit: Scored
     _decoded: Decoded
@@ -44,42 +44,44 @@ class HiddenStates(Result):
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Return the name of each hidden state."""
         return self._decoded.states.labels
 
     @property
     def events(self) -> pd.DataFrame:
-        """Each event with its state on the most probable path, and that state's probability."""
+        """Return each event with its state on the most probable path, and that state's probability."""
         return self._decoded.events()
 
     @property
     def time_by_learner(self) -> pd.DataFrame:
-        """In minutes or, in a log with no times, in events."""
+        """Return each learner's time in each state, in minutes or, in a log with no times, in events."""
         return self._decoded.time_by_learner
 
     @property
     def time_by_period(self) -> pd.DataFrame:
+        """Return the class's time in each state for each period of the course."""
         return self._decoded.time_by_period
 
     def shares_by_group(self, by: str | None = None) -> pd.DataFrame:
-        """The learners' mean shares of time, for each level or quarter of an attribute."""
+        """Return the learners' mean shares of time, for each level or quarter of an attribute."""
         return self._decoded.shares_by_group(by)
 
     def graph(self, cluster: int | str | None = None, *, combine_below: float = COMBINE_BELOW) -> Map:
-        """The states as pies, in which emissions rarer than `combine_below` share a slice."""
+        """Draw the states as pies, in which emissions rarer than `combine_below` share a slice."""
         names = self._names_in(cluster)
         return Map(state_scene(self.fit, cluster, names=names, combine_below=combine_below))
 
     def heat_map(self, cluster: int | str | None = None, *, channel: str | None = None) -> Figure:
-        """Of the emissions."""
+        """Draw what each state emits as a heat map."""
         emissions = self.fit.model.emissions(cluster, channel=channel)
         return on_paper(state_charts.emission_heat_map(emissions.set_axis(self._names_in(cluster))))
 
     def group_plot(self, by: str | None = None) -> Figure:
-        """Of `shares_by_group`."""
+        """Draw `shares_by_group` as a bar for each group."""
         return on_paper(state_charts.time_by_group_plot(self._decoded, by))
 
     def course_plot(self) -> Figure:
-        """Of `time_by_period`."""
+        """Draw `time_by_period` as a bar for each period."""
         return on_paper(state_charts.time_by_period_plot(self._decoded))
 
     def _names_in(self, cluster: int | str | None) -> list[str]:
@@ -100,6 +102,11 @@ def hidden_states(fit: Scored | Selection, names: Sequence[str] | None = None) -
     """Decode a fit, or the one among several that `propose_states` takes.
 
     Without `names`, a state is called after what it emits most.
+
+    >>> import learnmap as lm
+    >>> fit = lm.fit(lm.sequences(["aaaaaabbbb"] * 5), states=2)
+    >>> lm.hidden_states(fit, names=["Early", "Late"]).events["Hidden state"].value_counts().to_dict()
+    {'Early': 30, 'Late': 20}
     """
     fitted = propose_states(fit) if isinstance(fit, Selection) else fit
     if not isinstance(fitted, Scored) or not fitted.model.hidden:
@@ -110,7 +117,10 @@ def hidden_states(fit: Scored | Selection, names: Sequence[str] | None = None) -
 
 
 def index_plot(source: Sequences | HiddenStates, *, sort: str = START) -> Figure:
-    """A row for each session. `sort` is "start", "similarity", "first active" or a learners' attribute."""
+    """Draw a row for each session.
+
+    `sort` is "start", "similarity", "first active" or a learners' attribute.
+    """
     sequences, tracks = _tracks(source)
     rows = sorted_rows(sequences, tracks[0].codes, per="session", sort=sort)
     return on_paper(sequence_plots.index_plot(tracks, rows))
@@ -119,7 +129,7 @@ def index_plot(source: Sequences | HiddenStates, *, sort: str = START) -> Figure
 def timelines(
     source: Sequences | HiddenStates, *, by: Axis = "clock", sort: str = SIMILARITY, all_days: bool = False
 ) -> Figure:
-    """A row for each learner, by "clock" or by "step". `sort` is as in `index_plot`.
+    """Draw a row for each learner, by "clock" or by "step". `sort` is as in `index_plot`.
 
     Stray visits long before or after the course are counted under the axis, and drawn only with `all_days`.
     """
@@ -130,7 +140,7 @@ def timelines(
 
 
 def distribution_plot(source: Sequences | HiddenStates, *, cluster: int | str | None = None) -> Figure:
-    """The mix of actions, and of any hidden states, at each step of a session.
+    """Draw the mix of actions, and of any hidden states, at each step of a session.
 
     With a mixture of hidden Markov models, `cluster` keeps the sessions that most probably belong to it.
     """
@@ -147,7 +157,7 @@ def distribution_plot(source: Sequences | HiddenStates, *, cluster: int | str | 
 
 
 def states_plot(selection: Selection) -> Figure:
-    """BIC and AIC for each number of states that was tried."""
+    """Draw BIC and AIC for each number of states that was tried."""
     table = selection.table if isinstance(selection, Selection) else pd.DataFrame()
     if "states" not in table or table["states"].duplicated().any():
         raise LearnmapError("This compares numbers of states. Pass lm.fit(sessions, states=range(2, 10)).")

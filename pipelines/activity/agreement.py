@@ -13,6 +13,8 @@ from learnmap.pipelines.result import Result
 
 @dataclass(frozen=True, eq=False)
 class Agreement(Result):
+    """An agreement says how often two labellings of the same events give the same state."""
+
     confusion: pd.DataFrame  # counts of events, with the same states as rows and as columns
 
     @classmethod
@@ -29,17 +31,18 @@ class Agreement(Result):
 
     @property
     def overall(self) -> float:
+        """Return the share of events on which the two labellings agree."""
         counts = self.confusion.to_numpy()
         return float(np.trace(counts) / counts.sum())
 
     @property
     def by_state(self) -> pd.Series:
-        """Of the events in each row's state, the share that the columns put there too."""
+        """Return, for each row's state, the share of its events that the columns put there too."""
         return (np.diag(self.confusion) / self.confusion.sum(axis="columns")).rename("agreement")
 
     @property
     def kappa(self) -> float:
-        """Cohen's. It is undefined, NaN, when both use one and the same state throughout."""
+        """Return Cohen's kappa. It is undefined, NaN, when both use one and the same state throughout."""
         counts = self.confusion.to_numpy(float)
         chance = float(counts.sum(axis=0) @ counts.sum(axis=1) / counts.sum() ** 2)
         return (self.overall - chance) / (1 - chance) if chance < 1 else nan
@@ -49,7 +52,8 @@ class Agreement(Result):
 
 
 def krippendorff_alpha(ratings: NDArray[np.integer]) -> float:
-    """For nominal codes, (raters, events), negative where a rater gave none.
+    """Return Krippendorff's alpha of nominal codes, given as raters by events and negative where a rater gave
+    none.
 
     It is undefined, NaN, unless the events with two ratings or more show two different codes.
     """

@@ -50,6 +50,8 @@ def fit_options(sessions: Sequences, pace: tuple[str, str]) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class HiddenActivity(Result):
+    """This result sets a hidden Markov model's states beside the states that the rules give."""
+
     labels: Labels
     selection: "Selection"
     count: int | None = None  # of hidden states, if not the best by `table`
@@ -59,7 +61,10 @@ class HiddenActivity(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each number of hidden states. `rank` is the mean of its ranks by the three criteria."""
+        """Return a row for each number of hidden states.
+
+        `rank` is the mean of its ranks by the three criteria.
+        """
         fits = self.selection.fits
         table = pd.DataFrame(
             [(one.held_out, one.aic, one.bic, one.loglik, one.df, one.n) for one in fits],
@@ -75,6 +80,7 @@ class HiddenActivity(Result):
 
     @cached_property
     def fit(self) -> "Fit":
+        """Return the fit with the chosen number of hidden states."""
         count = self.count or self.best_count
         if count not in self.table.index:
             raise LearnmapError(
@@ -121,6 +127,7 @@ class HiddenActivity(Result):
 
     @cached_property
     def names(self) -> pd.DataFrame:
+        """Return the name of each hidden state, early and late in a session."""
         names = self.proposed.copy()
         for hidden, *both in self.renamed:
             names.loc[hidden] = both
@@ -142,7 +149,7 @@ class HiddenActivity(Result):
 
     @cached_property
     def states(self) -> tuple[str, ...]:
-        """The rules' states, then any other names."""
+        """Return the rules' states, then any other names."""
         return tuple(dict.fromkeys([*self.labels.states, *self.names.to_numpy().ravel()]))
 
     @cached_property
@@ -151,16 +158,19 @@ class HiddenActivity(Result):
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:
-        """The name of each event's hidden state, as a position in `states`."""
+        """Return the name of each event's hidden state, as a position in `states`."""
         return self._name_codes[self.path, self.phase]
 
     @cached_property
     def agreement(self) -> Agreement:
+        """Return how often the model and the rules give an event the same state."""
         return Agreement.between(self.labels.codes, self.codes, self.states, ("rules", "model"))
 
     @property
     def unnamed(self) -> tuple[str, ...]:
-        """The states that the model has no name for, and that the combined estimate leaves to the rules."""
+        """Return the states that the model has no name for, and that the combined estimate leaves to the
+        rules.
+        """
         return tuple(state for state in self.labels.states if state not in self.names.to_numpy())
 
     @cached_property
@@ -184,7 +194,7 @@ class HiddenActivity(Result):
 
     @property
     def events(self) -> pd.DataFrame:
-        """`labels.events`, with the hidden state, its name and the combined estimate."""
+        """Return `labels.events`, with the hidden state, its name and the combined estimate."""
         return self.labels.events.assign(
             hidden=pd.Categorical.from_codes(self.path, self.fit.model.states()),
             hidden_name=pd.Categorical.from_codes(self.codes, self.states),

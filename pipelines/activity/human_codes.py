@@ -33,7 +33,7 @@ Row = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class HumanCode(Written):
-    """A coder's state for a stretch of one learner's events, both ends included.
+    """This is a coder's state for a stretch of one learner's events, both ends included.
 
     An end is a time and a row of the file. The row only tells apart events that share a time, so a
     code keeps its place under any filter, session gap or mapping.
@@ -49,7 +49,7 @@ class HumanCode(Written):
 
 
 def human_code(labels: Labels, first: int, last: int, *, coder: str, state: str) -> HumanCode:
-    """A code for the rows `first` to `last` of `labels.events`."""
+    """Return a code for the rows `first` to `last` of `labels.events`."""
     sessions = labels.sessions
     if not 0 <= first <= last < len(sessions.codes) or np.ptp(sessions.event_learner[[first, last]]):
         raise LearnmapError("A code covers a stretch of one learner's events, the earlier end first.")
@@ -110,7 +110,7 @@ def ratings(labels: Labels, codes: Sequence[HumanCode]) -> tuple[dict[str, NDArr
 
 
 def coder_agreement(labels: Labels, codes: Sequence[HumanCode]) -> pd.DataFrame:
-    """Krippendorff's alpha among all coders, for each pair, and for each coder with the rules.
+    """Return Krippendorff's alpha among all coders, for each pair, and for each coder with the rules.
 
     The unit is the event, and `events` counts those that two or more of a row's raters coded.
     """
@@ -153,6 +153,6 @@ def parse_codes(content: bytes) -> tuple[HumanCode, ...]:
 
 
 def read_codes(*paths: str | PathLike[str]) -> tuple[HumanCode, ...]:
-    """The codes in files that the Activity page or `save_codes` wrote."""
+    """Return the codes in files that the Activity page or `save_codes` wrote."""
     with opening():
         return merged(*(parse_codes(Path(path).read_bytes()) for path in paths))

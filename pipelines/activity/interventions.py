@@ -38,7 +38,10 @@ USUAL_PROMPTS: dict[str, tuple[str, ...]] = {
 
 
 class Prompts(Written):
-    """The prompts of a state take turns. After any prompt, a learner gets none for `cool_down`."""
+    """Prompts are what to say to a learner in each activity state.
+
+    The prompts of a state take turns. After any prompt, a learner gets none for `cool_down`.
+    """
 
     say: dict[Title, Annotated[tuple[Sentence, ...], Field(max_length=MOST_PROMPTS)]] = Field(
         default_factory=USUAL_PROMPTS.copy
@@ -75,7 +78,7 @@ class Prompter:
 
 
 def prompts_for(labels: Labels, prompts: GivenPrompts = None) -> pd.Series:
-    """What a `Tracker` would have said, indexed by the rows of `labels.events` at which it spoke."""
+    """Return what a `Tracker` would have said, indexed by the rows of `labels.events` at which it spoke."""
     prompts, sessions = read_prompts(prompts), labels.sessions
     spoken = [code for code, state in enumerate(labels.states) if prompts.say.get(state)]
     events = np.flatnonzero(np.isin(labels.codes, spoken))

@@ -16,7 +16,7 @@ from learnmap.pipelines.result import Result
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Labels(Result):
-    """A label for each event of `sessions`, with its reason and the events that matched."""
+    """These labels give each event of `sessions` a state, with its reason and the events that matched."""
 
     sessions: Sequences
     rules: RuleSet
@@ -27,24 +27,25 @@ class Labels(Result):
 
     @property
     def states(self) -> tuple[str, ...]:
+        """Return the names of the states that the rules can give."""
         return self.rules.labels
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:
-        """Positions in `states`; MISSING where the action is."""
+        """Return each event's state as a position in `states`, or MISSING where its action is missing."""
         codes = np.array([self.states.index(label) for label, _ in self.outcomes], np.int32)[self.outcome]
         codes[self.sessions.codes == MISSING] = MISSING
         return codes
 
     @cached_property
     def shares(self) -> pd.Series:
-        """Of the events."""
+        """Return each state's share of the events."""
         counts = np.bincount(self.codes + 1, minlength=len(self.states) + 1)[1:]
         return pd.Series(counts / max(counts.sum(), 1), pd.Index(self.states, name="state"), name="share")
 
     @cached_property
     def learner_shares(self) -> pd.DataFrame:
-        """Of each learner's events."""
+        """Return each state's share of each learner's events."""
         names, size = self.sessions.log.learners.index, len(self.states) + 1
         cells = self.sessions.event_learner.astype(np.int64) * size + self.codes + 1
         counts = np.bincount(cells, minlength=len(names) * size).reshape(-1, size)[:, 1:]
@@ -53,7 +54,7 @@ class Labels(Result):
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        """A row for each event. Its match runs from the row `matched_from` to its own."""
+        """Return a row for each event. Its match runs from the row `matched_from` to its own."""
 
         sessions = self.sessions
         of_outcome, reasons = pd.factorize(pd.Index([reason for _, reason in self.outcomes]))
@@ -72,12 +73,12 @@ class Labels(Result):
         )
 
     def evidence(self, event: int) -> pd.DataFrame:
-        """The rows of `events` that gave this one its label."""
+        """Return the rows of `events` that gave this one its label."""
         return self.events.loc[self.events["matched_from"].iloc[event] : self.events.index[event]]
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What a reader should know before trusting the labels."""
+        """Say what a reader should know before trusting the labels."""
         timed = any(rule.needs_times for rule in self.rules.rules)
         return (note,) if timed and (note := coarse_times(self.sessions, self.rules.pace)) else ()
 

@@ -113,7 +113,9 @@ def logged_actions(log: EventLog) -> pd.Series:
 
 
 def robot_mapping(log: EventLog, mapping: ActionMapping = None) -> dict[str, str]:
-    """The code of each of the log's actions: as given, else as shipped for its source, else by its name."""
+    """Return the code of each of the log's actions: as given, else as shipped for its source, else by its
+    name.
+    """
     names = list(logged_actions(log).cat.categories)
     named = {name: code for name in names if (code := code_named(name))}
     # One action that happens to be called "D" does not make a robot log.
@@ -171,7 +173,7 @@ def sessions_for(log: EventLog | Sequences, rules: RuleSet, mapping: ActionMappi
 
 
 def activity(log: EventLog | Sequences, *, rules: Rules = "robot", mapping: ActionMapping = None) -> Labels:
-    """The activity state of each event of a robot log, with its reason.
+    """Return the activity state of each event of a robot log, with its reason.
 
     `mapping` says which of the nine actions each of the log's own is, where their names do not.
     Rules that name other actions than the nine are applied to the log as it is.

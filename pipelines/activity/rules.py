@@ -103,7 +103,7 @@ class LabelRule(Written):
 
 
 class RuleSet(Written):
-    """Rules over any actions. An event that no rule matches gets the `default` label."""
+    """A rule set labels the events of any log. An event that no rule matches gets the `default` label."""
 
     default: Title = "Other"
     default_reason: Sentence = "No rule matched."
@@ -133,13 +133,13 @@ class RuleSet(Written):
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """In the order of the file, with the default last."""
+        """Return the labels in the order of the file, with the default last."""
         named = dict.fromkeys(rule.label for rule in self.rules if rule.label != self.default)
         return (*named, self.default)
 
     @cached_property
     def actions(self) -> tuple[str, ...]:
-        """Those listed in a category, then those that only a pattern names."""
+        """Return the actions listed in a category, then those that only a pattern names."""
         listed = [action for actions in self.categories.values() for action in actions]
         return tuple({name.casefold(): name for name in (*listed, *self._loose_names)}.values())
 
@@ -165,12 +165,12 @@ Rules: TypeAlias = RuleSet | str | PathLike[str]
 
 
 def parse_rules(text: str) -> RuleSet:
-    """Rules from the text of a TOML file."""
+    """Parse rules from the text of a TOML file."""
     return from_text(RuleSet, text, "rules")
 
 
 def rules_text(name: str | PathLike[str]) -> str:
-    """The TOML of a set that ships with learnmap, such as "robot", or of a file."""
+    """Return the TOML of a set that ships with learnmap, such as "robot", or of a file."""
     shipped = {path.stem: path for path in sorted(LIBRARY.glob("*.toml"))}
     path = shipped.get(str(name), Path(name))
     if not path.suffix and not path.exists():
@@ -179,5 +179,5 @@ def rules_text(name: str | PathLike[str]) -> str:
 
 
 def read_rules(rules: Rules) -> RuleSet:
-    """Rules by the name of a shipped set, or from a TOML file."""
+    """Read rules by the name of a shipped set, or from a TOML file."""
     return rules if isinstance(rules, RuleSet) else parse_rules(rules_text(rules))

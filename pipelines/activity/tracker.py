@@ -35,6 +35,8 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Update:
+    """An update is a tracker's answer to one event: the state, its reason and any prompt."""
+
     state: str
     reason: str
     prompt: str | None
@@ -51,7 +53,7 @@ class _Learner:
 
 
 class Tracker:
-    """Gives each event of any number of learners the label that `activity` gives it afterwards.
+    """A tracker gives each event, as it happens, the label that `activity` gives it afterwards.
 
     >>> tracker = Tracker()
     >>> [tracker.update(action, time).state for action, time in [("CR", 0), ("Block update", 20)]]

@@ -21,7 +21,7 @@ def text_width(text: str, size: float, weight: int = REGULAR) -> float:
 
 
 def wrap(text: str, width: float, size: float, weight: int = REGULAR) -> list[str]:
-    """Lines no wider than `width`. A word is broken only when it fills a line alone."""
+    """Split the text into lines no wider than `width`. A word is broken only when it fills a line alone."""
     lines = [""]
     for word in text.split():
         joined = f"{lines[-1]} {word}".lstrip()
@@ -38,7 +38,7 @@ def wrap(text: str, width: float, size: float, weight: int = REGULAR) -> list[st
 
 
 def font_faces(text: str) -> str:
-    """CSS that carries the font, cut down to the letters of `text`."""
+    """Return CSS that carries the font, cut down to the letters of `text`."""
     letters = "".join(sorted(set(text)))
     return "".join(
         f"@font-face{{font-family:Inter;font-weight:{weight};"
@@ -55,7 +55,7 @@ def _advances(weight: int) -> dict[str, float]:
 
 
 def _guess(letter: str) -> float:
-    """A generous width for a letter that some other font will draw."""
+    """Return a generous width for a letter that some other font will draw."""
     return 1.2 if unicodedata.east_asian_width(letter) in "WF" else 0.75
 
 

@@ -21,7 +21,9 @@ INK, MUTED, PAPER = "#1c2433", "#5f6b7e", "#ffffff"
 
 
 def action_colours(actions: Sequence[str]) -> dict[str, str]:
-    """Pass all of a log's actions, in its order, so that filters and groups change no colour.
+    """Return a colour for each action.
+
+    Pass all of a log's actions, in its order, so that filters and groups change no colour.
 
     Past twelve actions the hues return, paler and greyer by turns.
     """

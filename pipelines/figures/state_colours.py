@@ -23,7 +23,10 @@ def colours_for_states(states: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def symbol_colours(model: Model) -> list[tuple[str, ...]]:
-    """For each channel, a colour for each symbol. Other channels go on where the actions' colours stop."""
+    """Return, for each channel, a colour for each symbol.
+
+    Other channels go on where the actions' colours stop.
+    """
     used = sum(len(channel.symbols) for channel in model.channels if channel.columns == (ACTION,))
     colours = []
     for channel in model.channels:

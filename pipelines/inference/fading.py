@@ -20,7 +20,9 @@ MOST_KEPT = 0.5  # of the expected sessions
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fading(Result):
-    """`table` has a row for each learner with an `earlier` session: their `recent` sessions, the number
+    """This result says whose activity has fallen off `since` a day.
+
+    `table` has a row for each learner with an `earlier` session: their `recent` sessions, the number
     `expected`, their `last seen` day, `p`, `q` and whether they have `fallen off`. The surest come first.
     """
 
@@ -29,6 +31,7 @@ class Fading(Result):
 
     @property
     def learners(self) -> pd.DataFrame:
+        """Return the rows of `table` for the learners who have fallen off."""
         return self.table[self.table["fallen off"]].drop(columns="fallen off")
 
     def __repr__(self) -> str:

@@ -40,7 +40,10 @@ class Shares:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MapIntervals(MappedResult):
-    """Both tables end with `count`, `learners`, `probability`, `low` and `high`."""
+    """These are a map's probabilities with their 95% intervals.
+
+    Both tables end with `count`, `learners`, `probability`, `low` and `high`.
+    """
 
     sequences: Sequences
     edges: pd.DataFrame  # by `from` and `to`, for the transitions that occur
@@ -53,7 +56,7 @@ class MapIntervals(MappedResult):
 def intervals(
     sequences: Sequences, *, weight: Weight = "events", draws: int | None = None, seed: int = 0
 ) -> MapIntervals:
-    """A map's probabilities with 95% intervals that allow for the differences between learners."""
+    """Return a map's probabilities with 95% intervals that allow for the differences between learners."""
     owned = Owned.by_learner(sequences)
     edges, initial = edge_tally(owned, weight), initial_tally(owned, weight)
     tally = stack([edges, initial])

@@ -83,7 +83,7 @@ class Sequences:
 
     @cached_property
     def transitions(self) -> NDArray[np.int64]:
-        """Each position `i` at which events `i` and `i + 1` are both observed and in one sequence."""
+        """Return each position `i` at which events `i` and `i + 1` are both observed and in one sequence."""
         observed = self.codes != MISSING
         follows = observed[:-1] & observed[1:]
         follows[self.offsets[1:-1] - 1] = False
@@ -91,7 +91,7 @@ class Sequences:
 
     @cached_property
     def edges(self) -> NDArray[np.int32]:
-        """Each transition as `from * len(actions) + to`."""
+        """Return each transition as `from * len(actions) + to`."""
         return self.codes[self.transitions] * np.int32(len(self.actions)) + self.codes[self.transitions + 1]
 
     def select(self, chosen: ArrayLike) -> "Sequences":

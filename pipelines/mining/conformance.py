@@ -26,7 +26,10 @@ OUTCOMES = ("as_intended", "out_of_place", "skipped", "not_needed")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Conformance(Result):
-    """A sequence is a session, or with `per="learner"` all of a learner's sessions end to end."""
+    """This result says how closely each sequence follows an intended process.
+
+    A sequence is a session, or with `per="learner"` all of a learner's sessions end to end.
+    """
 
     sessions: Sequences
     per: Per
@@ -38,7 +41,9 @@ class Conformance(Result):
 
     @cached_property
     def sequences(self) -> pd.DataFrame:
-        """Each checked sequence's `learner`, `departures`, `fitness` (0 to 1) and whether it `follows`."""
+        """Return each checked sequence's `learner`, `departures`, `fitness` (0 to 1) and whether it
+        `follows`.
+        """
         departures = np.bincount(self._departures["sequence"], minlength=len(self.checked))
         table = pd.DataFrame(
             {
@@ -52,12 +57,12 @@ class Conformance(Result):
 
     @property
     def share(self) -> float:
-        """Of the checked sequences, those that follow the process exactly."""
+        """Return the share of the checked sequences that follow the process exactly."""
         return float(self.sequences["follows"].mean())
 
     @cached_property
     def learners(self) -> pd.DataFrame:
-        """Everyone's sequences `checked` and `followed`, their `share` and their mean `fitness`."""
+        """Return everyone's sequences `checked` and `followed`, their `share` and their mean `fitness`."""
         everyone = self.sessions.log.learners.index[np.unique(self._owners)]
         table = self.sequences.groupby("learner").agg(
             checked=("follows", "size"),
@@ -70,7 +75,9 @@ class Conformance(Result):
 
     @cached_property
     def departures(self) -> pd.DataFrame:
-        """Each `action` that was skipped or extra (`kind`), `after` which step, the commonest first."""
+        """Return each `action` that was skipped or extra (`kind`), `after` which step, the
+        commonest first.
+        """
         moves = self._departures.assign(learner=self._owners[self._departures["sequence"]])
         table = moves.groupby(["kind", "action", "after"], as_index=False).agg(
             sequences=("sequence", "nunique"), learners=("learner", "nunique")
@@ -85,7 +92,7 @@ class Conformance(Result):
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        """What became of each of the process's actions, as counts of the checked sequences.
+        """Return what became of each of the process's actions, as counts of the checked sequences.
 
         One that is both skipped and extra in a sequence was done at the wrong point: `out_of_place`.
         """
@@ -99,6 +106,7 @@ class Conformance(Result):
 
     @property
     def sentences(self) -> list[str]:
+        """Say how many sequences follow the process, and how the others depart from it."""
         checked, followed = int(self.checked.sum()), int(self.sequences["follows"].sum())
         if not checked:
             return [f"No {self.per} has any step of the intended path."]

@@ -36,6 +36,7 @@ class Discovery:
 
     @property
     def sentences(self) -> list[str]:
+        """Say what the flowchart was found from, and how many sessions it allows."""
         ignored = f"Only the {self.considered} most frequent of {self.used} actions are looked at. "
         source = (
             f"It was found from the {counted(self.mined, 'session')} of the commonest variants."

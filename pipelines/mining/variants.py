@@ -12,7 +12,7 @@ from learnmap.pipelines.logs.wording import counted
 
 
 def variants(sessions: Sequences, *, collapse_repeats: bool = False) -> pd.DataFrame:
-    """Each `variant` as a tuple of actions, with its `sessions`, their `share` and its `learners`.
+    """Return each `variant` as a tuple of actions, with its `sessions`, their `share` and its `learners`.
 
     The commonest come first, and of those equally common the shortest. A missing action is `None`.
 

@@ -15,7 +15,10 @@ from learnmap.pipelines.result import Result
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MarkovModel(Result):
-    """Rows are "from" and columns are "to". An action with no exits has a row of NaN: no data."""
+    """A first-order Markov model gives the probability of each action after each other.
+
+    Rows are "from" and columns are "to". An action with no exits has a row of NaN: no data.
+    """
 
     sequences: Sequences
 
@@ -25,10 +28,12 @@ class MarkovModel(Result):
 
     @property
     def actions(self) -> tuple[str, ...]:
+        """Return the names of the actions, in the order of the rows and columns."""
         return self.sequences.actions
 
     @cached_property
     def counts(self) -> pd.DataFrame:
+        """Return how often each action (columns) followed each other (rows)."""
         size = len(self.actions)
         counts = np.bincount(self.sequences.edges, minlength=size * size).reshape(size, size)
         return pd.DataFrame(counts, pd.Index(self.actions, name="from"), pd.Index(self.actions, name="to"))
@@ -39,39 +44,44 @@ class MarkovModel(Result):
 
     @cached_property
     def frequencies(self) -> pd.Series:
-        """The number of events of each action."""
+        """Return the number of events of each action."""
         return self._count(self.sequences.codes)
 
     @property
     def probabilities(self) -> pd.DataFrame:
+        """Return the probability of each action (columns) after each other (rows)."""
         return self.counts.div(self.counts.sum(axis="columns"), axis="index")
 
     @property
     def initial(self) -> pd.Series:
+        """Return the probability that a session starts with each action."""
         return self.initial_counts / self.initial_counts.sum()
 
     @property
     def loglik(self) -> float:
-        """Of the observed first actions and transitions; a step to or from a missing action adds nothing."""
+        """Return the log-likelihood of the first actions and transitions. A missing action adds nothing."""
         counts = np.vstack([self.initial_counts, self.counts])
         probabilities = np.vstack([self.initial, self.probabilities])
         return float(counts[counts > 0] @ np.log(probabilities[counts > 0]))
 
     @property
     def df(self) -> int:
-        """Every free parameter, also those estimated at zero."""
+        """Return the number of free parameters, also those estimated at zero."""
         return len(self.actions) ** 2 - 1
 
     @property
     def n(self) -> int:
+        """Return the number of observed events."""
         return int(self.frequencies.sum())
 
     @property
     def aic(self) -> float:
+        """Return Akaike's information criterion. Lower is better."""
         return aic(self)
 
     @property
     def bic(self) -> float:
+        """Return the Bayesian information criterion. Lower is better."""
         return bic(self)
 
     def _count(self, codes: NDArray[np.int32]) -> pd.Series:

@@ -17,7 +17,7 @@ from learnmap.pipelines.text.names import find_column
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
-    """Any of a model's parameters. Each is one array for all clusters, or a list of one for each.
+    """These are any of a model's parameters. Each is one array for all clusters, or a list of one for each.
 
     Rows are "from", and columns of actions follow `sequences.actions` unless pandas labels them.
     With several channels, `emissions` maps each channel's name to its arrays. `coefficients` has
@@ -31,7 +31,7 @@ class Parameters:
 
 
 def flatten(given: Parameters, shape: Shape, channels: tuple[Channel, ...]) -> Floats:
-    """As a parameter vector, with NaN where nothing is given."""
+    """Return the given values as a parameter vector, with NaN where nothing is given."""
     vector, clusters = np.full(shape.size, np.nan), range(len(shape.states))
     hidden = len(shape.symbols) > 0
     labels = None if hidden else channels[0].symbols

@@ -34,7 +34,7 @@ def shape_of(states: Sequence[int], symbols: Sequence[int], terms: int) -> Shape
 
 
 def moves(shape: Shape, vector: Floats, cluster: int) -> Floats:
-    """The initial probabilities, and under them the transitions."""
+    """Return the initial probabilities, and under them the transitions."""
     block = vector[..., shape.moves_at[cluster] : shape.moves_at[cluster + 1]]
     return block.reshape(*vector.shape[:-1], -1, shape.states[cluster])
 
@@ -46,18 +46,18 @@ def emissions(shape: Shape, vector: Floats, cluster: int, channel: int) -> Float
 
 
 def coefficients(shape: Shape, vector: Floats) -> Floats:
-    """(clusters, terms)"""
+    """Return the coefficients, with the shape (clusters, terms)."""
     return vector[..., len(shape.allowed) :].reshape(*vector.shape[:-1], -1, shape.terms)
 
 
 def row_totals(shape: Shape, values: Floats) -> Floats:
-    """For each probability, the sum of its row."""
+    """Return, for each probability, the sum of its row."""
     totals = np.add.reduceat(values[..., : len(shape.allowed)], shape.rows_at[:-1], axis=-1)
     return np.repeat(totals, np.diff(shape.rows_at), axis=-1)
 
 
 def normalised(shape: Shape, vector: Floats) -> Floats:
-    """With fixed zeros at zero, every other probability above it, and rows that sum to 1."""
+    """Return the vector with fixed zeros at zero, other probabilities above it, and rows that sum to 1."""
     result = vector.copy()
     probabilities = result[..., : len(shape.allowed)]
     probabilities[:] = np.maximum(probabilities, FLOOR) * shape.allowed
@@ -71,7 +71,7 @@ def free_parameters(shape: Shape) -> int:
 
 
 def _positions(shape: Shape, clusters: Integers, states: list[Integers]) -> Integers:
-    """Where each parameter comes from when clusters, and the states within each, are reordered."""
+    """Find where each parameter comes from when clusters, and the states within each, are reordered."""
     old, new = np.arange(shape.size, dtype=float), np.empty(shape.size)
     for place, cluster in enumerate(clusters):
         order = states[cluster]
@@ -83,7 +83,7 @@ def _positions(shape: Shape, clusters: Integers, states: list[Integers]) -> Inte
 
 
 def in_canonical_order(shape: Shape, vector: Floats, counts: Floats, members: Floats) -> Floats:
-    """The largest cluster and the most visited hidden state first.
+    """Reorder the vector so that the largest cluster and the most visited hidden state come first.
 
     Two clusters or states change places only if their fixed zeros are alike, so a left-to-right
     model stays one.

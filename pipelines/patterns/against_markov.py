@@ -33,7 +33,10 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Worth(Result):
-    """Nats per action, on the same actions of the same held-out learners. Lower is better."""
+    """This result says whether the network predicts better than Markov chains.
+
+    Losses are in nats per action, on the same actions of the same held-out learners. Lower is better.
+    """
 
     lstm: float
     chains: tuple[float, ...]  # of order 1, 2 and 3
@@ -47,15 +50,18 @@ class Worth(Result):
 
     @property
     def wins(self) -> bool:
+        """Tell whether the network predicts reliably better than the best Markov chain."""
         return self.interval is not None and self.interval[0] > 0
 
     @property
     def table(self) -> pd.DataFrame:
+        """Return the held-out loss of the network and of each Markov chain."""
         names = ["LSTM", *(f"Markov chain of order {order + 1}" for order in range(len(self.chains)))]
         return pd.DataFrame({"model": names, "held_out_loss": [self.lstm, *self.chains]})
 
     @property
     def sentence(self) -> str:
+        """Say whether the network was worth training."""
         against = (
             f"{self.lstm:.3f} against {self.best_chain:.3f} for the best Markov chain "
             f"(order {self.chains.index(self.best_chain) + 1}), on "

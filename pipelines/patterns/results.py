@@ -22,7 +22,10 @@ from learnmap.pipelines.result import Result
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Patterns(Result):
-    """A window is known by its position in the sample, which is its row in `windows`."""
+    """Patterns are clusters of windows of actions that a network finds alike.
+
+    A window is known by its position in the sample, which is its row in `windows`.
+    """
 
     model: PatternModel
     stretches: Stretches
@@ -49,12 +52,17 @@ class Patterns(Result):
 
     @property
     def silhouette(self) -> float:
-        """From -1 to 1, by cosine distance; missing once everything is merged into one pattern."""
+        """Return the mean silhouette by cosine distance, from -1 to 1.
+
+        It is missing with only one pattern.
+        """
         return float(self._silhouettes.mean())
 
     @cached_property
     def windows(self) -> pd.DataFrame:
-        """Each window's `learner`, `time`, `step` in its session, `pattern`, `silhouette`, `x` and `y`."""
+        """Return each window's `learner`, `time`, `step` in its session, `pattern`, `silhouette`, `x` and
+        `y`.
+        """
         sequences, start = self.trace.sequences, self.sample.start
         session = np.searchsorted(sequences.offsets, start, side="right") - 1
         return pd.DataFrame(
@@ -71,7 +79,7 @@ class Patterns(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each pattern's number and `share` of the stretches, its `learners` and its `silhouette`."""
+        """Return each pattern's number and `share` of the stretches, its `learners` and its `silhouette`."""
         counts = self.stretches.counts
         columns = {
             "stretches": counts.sum(),
@@ -82,23 +90,25 @@ class Patterns(Result):
         return pd.DataFrame(columns).set_axis(self.pattern.categories.rename("pattern"))
 
     def window(self, window: int) -> list[tuple[str, float]]:
-        """Its actions, each with its seconds, which are missing where they are unknown."""
+        """Return a window's actions, each with its seconds, which are missing where they are unknown."""
         start, sequences = self.sample.start[self._known([window])[0]], self.trace.sequences
         steps = range(start, start + self.model.window)
         return [(sequences.actions[sequences.codes[at]], float(self.trace.seconds[at])) for at in steps]
 
     def distance(self, one: int, other: int) -> float:
-        """The cosine distance: 0 for equal windows, 1 for unrelated and 2 for opposite ones."""
+        """Return the cosine distance: 0 for equal windows, 1 for unrelated and 2 for opposite ones."""
         first, second = self.embeddings[self._known([one, other])]
         return max(0.0, float(1 - first @ second))
 
     def neighbours(self, window: int, count: int = 5) -> list[int]:
-        """The nearest windows first, without those that share an action with this one or with each other."""
+        """Return the nearest windows first, without those that share an action with this one or with each
+        other.
+        """
         order = np.argsort(-(self.embeddings @ self.embeddings[self._known([window])[0]]), kind="stable")
         return self._apart(np.append(window, order), count + 1)[1:]
 
     def typical(self, pattern: str, count: int = 3) -> list[int]:
-        """Windows near the middle of a pattern, with different actions if its nearer half has them."""
+        """Return windows near the middle of a pattern, with different actions if its nearer half has them."""
         if pattern not in self.model.names:
             raise LearnmapError(f"There is no pattern “{pattern}”. Check its spelling.")
         members = np.flatnonzero(self.pattern == pattern)
@@ -109,7 +119,7 @@ class Patterns(Result):
         return self._apart(np.append(order[np.sort(first)], order), count)
 
     def shared(self, windows: Sequence[int]) -> pd.DataFrame:
-        """The actions and paths that these windows hold, those that most set them apart first."""
+        """Return the actions and paths that these windows hold, those that most set them apart first."""
         chosen = np.isin(np.arange(len(self.sample)), self._known(windows))
         return shared_paths(self.trace, self.sample, chosen).reset_index(drop=True)
 
@@ -125,6 +135,7 @@ class Patterns(Result):
 
     @property
     def sentences(self) -> list[str]:
+        """Say what was found, and how far it can be trusted."""
         sequences, model = self.trace.sequences, self.model
         found = (
             f"{counted(len(self.table), 'pattern')} in windows of {model.window} actions, from "

@@ -24,6 +24,8 @@ TIME_COLUMNS = {"calendar": "start", "elapsed": "seconds", "steps": "step"}
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Stretches(Result):
+    """Stretches are the pieces into which a log is cut, each with its pattern."""
+
     trace: Trace
     windows: Windows
     cluster: Positions  # (stretches,)
@@ -35,7 +37,9 @@ class Stretches(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row per stretch: its learner, when it begins, its session, pattern and number of actions."""
+        """Return one row per stretch: its learner, when it begins, its session, pattern and number of
+        actions.
+        """
         sequences, start = self.trace.sequences, self.windows.start
         log = sequences.log
         session = np.searchsorted(sequences.offsets, start, side="right") - 1
@@ -56,7 +60,7 @@ class Stretches(Result):
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """How many stretches of each pattern each learner has."""
+        """Return how many stretches of each pattern each learner has."""
         return self.table.groupby(["learner", "pattern"], observed=False).size().unstack()
 
     def as_input(self) -> tuple[Tables, Tables | None, Recipe]:
@@ -84,13 +88,15 @@ class Stretches(Result):
         )
 
     def sessions(self) -> Sequences:
-        """The same sessions with patterns for actions, ready for `markov`, `compare` and `fit`."""
+        """Return the same sessions with patterns for actions, ready for `markov`, `compare` and `fit`."""
         return interpret(*self.as_input()).sessions()
 
     def compare(
         self, by: str | pd.Series, *, split: str | float | None = None, seed: int = 0
     ) -> ShareComparison:
-        """Which patterns take a larger share in one group of learners, such as those with higher grades."""
+        """Test which patterns take a larger share in one group of learners, such as those
+        with higher grades.
+        """
         return compare_counts(self.counts, groups(self.trace.sequences, by, split=split), seed=seed)
 
     def __repr__(self) -> str:

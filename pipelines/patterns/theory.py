@@ -16,6 +16,8 @@ LEAST_COVERED = 0.2
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LineUp(Result):
+    """A line-up says how far the patterns that were found agree with processes that rules define."""
+
     table: pd.DataFrame  # numbers of actions, by pattern (rows) and process
     ami: float  # adjusted mutual information: 0 by chance, 1 for the same division of the actions
     covered: float  # the share of the actions that a rule matched
@@ -27,6 +29,7 @@ class LineUp(Result):
 
     @property
     def sentence(self) -> str:
+        """Say how far the patterns agree with the processes."""
         if not self.applies:
             return (
                 f"The rules match {self.covered:.0%} of this log's actions, too few to compare with. "

@@ -14,6 +14,8 @@ MOST_SHOWN = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
+    """A summary holds sentences and tables that print well in a terminal and in a notebook."""
+
     title: str
     lines: tuple[str, ...]
     tables: tuple[tuple[str, pd.DataFrame], ...]  # each under its caption

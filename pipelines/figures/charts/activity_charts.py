@@ -36,7 +36,10 @@ def state_colours(states: Sequence[str]) -> dict[str, str]:
 
 
 def rules_track(labels: Labels) -> Track:
-    """An event that a Long pause follows is pale, since its state says little about that pause."""
+    """Return the states that the rules give, as a track.
+
+    An event that a Long pause follows is pale, since its state says little about that pause.
+    """
     return Track(
         title="States by the rules",
         codes=labels.codes,
@@ -57,7 +60,7 @@ def hidden_tracks(hidden: HiddenActivity) -> list[Track]:
 
 
 def with_one_legend(figure: go.Figure) -> go.Figure:
-    """For panels that share their states."""
+    """Return the figure with one legend, for panels that share their states."""
     seen = set()
     for trace in figure.data:
         if trace.type != "heatmap":
@@ -67,7 +70,7 @@ def with_one_legend(figure: go.Figure) -> go.Figure:
 
 
 def confusion_heat_map(agreement: Agreement, *, dark: bool = False) -> go.Figure:
-    """Shaded by the share of each row, so that rare states can be read too."""
+    """Draw where two labellings differ, shaded by each row's shares so that rare states can be read too."""
     counts = agreement.confusion
     shares = counts.div(counts.sum(axis="columns").clip(lower=1), axis="index")
     axis = named_axis(plain_text(state, LONGEST_TICK) for state in counts.index)

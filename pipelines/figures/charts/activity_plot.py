@@ -21,7 +21,9 @@ PERIODS = {"Minute": 1, "Hour": 60, "Day": 24 * 60, "Week": 7 * 24 * 60}  # in m
 
 
 def activity_over_time(sequences: Sequences) -> pd.DataFrame:
-    """The `Events` and active `Learners` of each period that has any. The index is named after the period.
+    """Return the `Events` and active `Learners` of each period that has any.
+
+    The index is named after the period.
 
     A log with only steps is counted by the step within a session.
     """
@@ -70,7 +72,10 @@ def activity_plot(sequences: Sequences, *, dark: bool = False) -> go.Figure:
 
 
 def fading_plot(fading: Fading, *, dark: bool = False) -> go.Figure:
-    """Each learner's recent sessions against those expected. Of very many, evenly spaced ones are drawn."""
+    """Draw each learner's recent sessions against those expected.
+
+    Of very many, evenly spaced ones are drawn.
+    """
     table = fading.table.iloc[:: ceil(len(fading.table) / MOST_DOTS)]
     dots = [
         go.Scatter(

@@ -7,13 +7,13 @@ from learnmap.pipelines.inference.busy_span import BusySpan
 
 
 def named_axis(ticks: Iterable[str], **more: Any) -> dict[str, Any]:
-    """Positions, not names, so that names which look like numbers or are cut alike stay apart."""
+    """Return an axis of positions, so that names which look like numbers or are cut alike stay apart."""
     text = list(ticks)
     plain = {"showgrid": False, "zeroline": False, "fixedrange": True}
     return {"tickvals": list(range(len(text))), "ticktext": text} | plain | more
 
 
 def time_title(span: BusySpan | None, title: str = "") -> dict[str, str]:
-    """Says what an axis leaves out, so that a saved figure says it too."""
+    """Return a title that says what an axis leaves out, so that a saved figure says it too."""
     note = f"<sub>Not shown: {span.outside}</sub>" if span else ""
     return {"text": "<br>".join(filter(None, (title, note)))}

@@ -33,7 +33,7 @@ LEGEND = {
 
 
 def cluster_track(clusters: Clusters) -> Track:
-    """Each event of `clusters.sequences`, labelled with the cluster of its session."""
+    """Return each event of `clusters.sequences`, labelled with the cluster of its session."""
     return Track(
         title="Tactics" if clusters.are_tactics else "Clusters",
         codes=np.repeat(clusters.codes, clusters.sequences.lengths),
@@ -43,7 +43,10 @@ def cluster_track(clusters: Clusters) -> Track:
 
 
 def criterion_plot(values: pd.Series, shown: int, *, share: bool = False, dark: bool = False) -> go.Figure:
-    """One column of a selection's table, indexed by the number of clusters. The number `shown` is ringed."""
+    """Draw one column of a selection's table, indexed by the number of clusters.
+
+    The number `shown` is ringed.
+    """
     number = ".1%" if share else ",.1f"
     line = go.Scatter(
         x=values.index.tolist(),
@@ -71,7 +74,7 @@ def criterion_plot(values: pd.Series, shown: int, *, share: bool = False, dark: 
 def weekly_plot(
     clusters: Clusters, learner: str | None = None, *, height: int = 260, dark: bool = False
 ) -> go.Figure:
-    """The mix in each week, of the class or of one learner."""
+    """Draw the mix in each week, of the class or of one learner."""
     table, span = _busy_weeks(clusters)
     numbers = table.index.get_level_values("week")
     first, last = int(numbers.min()), int(numbers.max())
@@ -100,7 +103,7 @@ def _busy_weeks(clusters: Clusters) -> tuple[pd.DataFrame, BusySpan | None]:
 
 
 def learner_weeks_plot(strategies: Strategies, *, dark: bool = False) -> go.Figure:
-    """A row for each learner, by strategy. Each week is a little bar that their tactics share.
+    """Draw a row for each learner, by strategy. Each week is a little bar that their tactics share.
 
     Of a large class, evenly spaced learners stand for the rest. Of a long log, weeks are pooled.
     """
@@ -172,7 +175,7 @@ def learner_weeks_plot(strategies: Strategies, *, dark: bool = False) -> go.Figu
 
 
 def mix_plot(table: pd.DataFrame, *, dark: bool = False) -> go.Figure:
-    """A bar for each row, shared among the clusters in the columns."""
+    """Draw a bar for each row, shared among the clusters in the columns."""
     shares = table.div(table.sum(axis="columns"), axis="index")
     bars = [
         go.Bar(
@@ -205,7 +208,7 @@ def mix_plot(table: pd.DataFrame, *, dark: bool = False) -> go.Figure:
 
 
 def effects_plot(effects: pd.DataFrame, *, dark: bool = False) -> go.Figure:
-    """The tested rows of `Clusters.effects`, each for one `step` of its term."""
+    """Draw the tested rows of `Clusters.effects`, each for one `step` of its term."""
     tested = effects[effects["q"].notna()].sort_values("term", kind="stable")
     labels = [
         f"{term}{f' +{step:.3g}' * (step != 1)}: {cluster}"

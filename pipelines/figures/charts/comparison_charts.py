@@ -25,7 +25,7 @@ OUTCOMES = {
 
 
 def difference_plot(pair: Pair, table: pd.DataFrame, *, dark: bool = False) -> go.Figure:
-    """The rows that matter most in a pair's table of edges, actions or paths."""
+    """Draw the rows that matter most in a pair's table of edges, actions or paths."""
     rows = largest_first(table.dropna(subset="difference")).head(MOST_ROWS)
     rows = rows.sort_values(["significant", "difference"], ascending=False)
     return forest_plot(
@@ -39,7 +39,7 @@ def difference_plot(pair: Pair, table: pd.DataFrame, *, dark: bool = False) -> g
 
 
 def share_bars(pair: Pair, table: pd.DataFrame, *, title: str, dark: bool = False) -> go.Figure:
-    """Both groups' own shares of the commonest actions, with their intervals."""
+    """Draw both groups' own shares of the commonest actions, with their intervals."""
     rows = table.loc[(table["first"] + table["second"]).nlargest(MOST_ROWS).index]
     bars = [
         go.Bar(
@@ -74,7 +74,7 @@ def share_bars(pair: Pair, table: pd.DataFrame, *, title: str, dark: bool = Fals
 
 
 def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark: bool = False) -> go.Figure:
-    """Each learner's own probability of one of the pair's edges. A dot's area is their weight."""
+    """Draw each learner's own probability of one of the pair's edges. A dot's area is their weight."""
     values = comparison.learner_values(edge["from"], edge["to"]).dropna(subset="probability")
     values = values[values["group"].isin(pair.names)]
     largest = LARGEST_DOT if comparison.weight == "events" else 2 * SMALLEST_DOT
@@ -119,7 +119,7 @@ def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark
 
 
 def robustness_grid(varied: Robustness, *, dark: bool = False) -> go.Figure:
-    """A row for each of the largest findings, and a column for each other setting."""
+    """Draw a row for each of the largest findings, and a column for each other setting."""
     findings = varied.findings.sort_values("difference", key=abs, ascending=False).head(MOST_FINDINGS)
     variants = pd.Index(varied.variants["variant"])
     cells = findings[KEYS].assign(row=range(len(findings))).merge(varied.details, on=KEYS)

@@ -37,7 +37,7 @@ def forest_plot(
     log_scale: bool = False,
     dark: bool = False,
 ) -> go.Figure:
-    """The rows of `table` from the top: its `value`, `low` and `high`. `title` names the axis.
+    """Draw the rows of `table` from the top: its `value`, `low` and `high`. `title` names the axis.
 
     If there is a `significant` column, the other rows are hollow and grey. `sides` says in words what lies
     above and below the `reference`. A point's `customdata` is its row's label in the table's index.
@@ -123,7 +123,7 @@ def label_axis(
 
 
 def row_labels(table: pd.DataFrame) -> list[str]:
-    """Of a table of edges, of paths or of actions."""
+    """Return a label for each row in a table of edges, of paths or of actions."""
     if "action" in table:
         return table["action"].tolist()
     return [

@@ -23,7 +23,7 @@ BELOW = {"orientation": "h", "y": -0.01, "yanchor": "top", "itemsizing": "consta
 
 
 def pattern_colours(patterns: Patterns) -> dict[str, str]:
-    """Those that they have as actions on the map of patterns."""
+    """Return the colours that the patterns have as actions on the map of patterns."""
     return action_colours(natural_order(set(patterns.model.names)))
 
 
@@ -54,7 +54,7 @@ def scatter_by_group(patterns: Patterns, grouping: Grouping, *, dark: bool = Fal
 
 
 def scatter_by_time(patterns: Patterns, *, in_session: bool, dark: bool = False) -> go.Figure:
-    """By the time since the session began, or else since the log did."""
+    """Draw the windows, coloured by the time since the session began, or else since the log did."""
     windows, sequences = patterns.windows, patterns.trace.sequences
     if sequences.log.clock == "steps":
         values, title = windows["step"].to_numpy(), "Step in the session"
@@ -136,7 +136,7 @@ def _lines(x: Sequence[int], lines: dict[str, Any], across: str, up: str, dark: 
 
 
 def agreement_heat_map(agreement: LineUp, *, dark: bool = False) -> go.Figure:
-    """Each pattern's actions, shared out over the processes."""
+    """Draw each pattern's actions, shared out over the processes."""
     table, theme = agreement.table, template(dark=dark)
     counts = table.to_numpy()
     heat = go.Heatmap(

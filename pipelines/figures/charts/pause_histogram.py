@@ -58,5 +58,5 @@ def pause_histogram(pauses: NDArray[np.float64], gap: float | None, *, dark: boo
 
 
 def gap_text(seconds: float) -> str:
-    """As a recipe writes it."""
+    """Write a pause as a recipe does."""
     return f"{seconds / MINUTE:.10g}min" if seconds % MINUTE == 0 else f"{seconds:.10g}s"

@@ -47,7 +47,7 @@ def about_number(table: pd.DataFrame, proposed: int) -> str:
 
 
 def states_plot(table: pd.DataFrame, chosen: int, *, dark: bool = False) -> go.Figure:
-    """BIC and AIC by the number of states, from a selection's `table`. The chosen number is ringed."""
+    """Draw BIC and AIC by the number of states, from a selection's `table`. The chosen number is ringed."""
     states = table["states"].tolist()
     lines = [
         go.Scatter(

@@ -16,7 +16,7 @@ LIGHT_FOR_DARK = dict(zip(DARK_SCALE + DARK_PAGE, LIGHT_SCALE + LIGHT_PAGE, stri
 
 
 def template(*, dark: bool = False) -> go.layout.Template:
-    """Transparent, so that a figure takes the colour of the page."""
+    """Return a transparent Plotly template, so that a figure takes the colour of the page."""
     ink, line, paper = DARK_PAGE if dark else LIGHT_PAGE
     axis = {
         "ticks": "",
@@ -50,7 +50,9 @@ def template(*, dark: bool = False) -> go.layout.Template:
 
 
 def plain_text(text: str, longest: int | None = None) -> str:
-    """A user's words for a Plotly label, which would otherwise obey tags, templates and TeX."""
+    """Return a user's words escaped for a Plotly label, which would otherwise obey tags,
+    templates and TeX.
+    """
     if longest and len(text) > longest:
         text = text[: longest - 1].rstrip() + "…"
     return html.escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")

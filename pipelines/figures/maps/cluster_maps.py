@@ -20,7 +20,10 @@ DIFFERENCE_VIEW = MapView(hide_below=0.1, fade_below=0, keep_strongest=False)
 
 
 def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene:
-    """Of a mixture of chains. Counts are expected ones, in which a session counts by its probability."""
+    """Return the map of one cluster in a mixture of chains.
+
+    Counts are expected ones, in which a session counts by its probability.
+    """
     counts, initial = clusters.fit.transition_counts(cluster), clusters.fit.model.initial(cluster)
     exits, probabilities = counts.sum(axis="columns"), _common_rows(clusters, cluster)
     members = MarkovModel(clusters.members(cluster))
@@ -47,7 +50,10 @@ def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene
 def cluster_difference_scene(
     clusters: Clusters, cluster: int, everyone: MarkovModel, class_scene: Scene
 ) -> Scene:
-    """It describes and does not test, because these very edges formed the clusters."""
+    """Return the map of one cluster minus the class.
+
+    It describes and does not test, because these very edges formed the clusters.
+    """
     scene = difference_scene(
         _common_rows(clusters, cluster),
         everyone.probabilities,

@@ -24,7 +24,7 @@ def pair_scene(pair: MapPair, *, layout: Layout | None) -> Scene:
 
 
 def group_scene(comparison: Comparison, group: Group, layout: Layout) -> Scene:
-    """With the probabilities that were compared, under either weighting."""
+    """Return a group's map, with the probabilities that were compared under either weighting."""
     scene = replace(markov_scene(group.model, layout=layout), title=group.name)
     if comparison.weight == "events":
         return scene

@@ -37,7 +37,7 @@ HALVINGS = 14
 
 
 def link_arrows(boxes: Floats, sources: Places, targets: Places, widths: Floats) -> Floats:
-    """Arrows between different cards, the heaviest first.
+    """Route the arrows between different cards, the heaviest first.
 
     Each takes the plainest route that goes round other cards and keeps clear of earlier arrows.
     """
@@ -52,7 +52,7 @@ def link_arrows(boxes: Floats, sources: Places, targets: Places, widths: Floats)
 
 
 def loop_arrow(boxes: Floats, place: int, width: float, traffic: Floats) -> Floats:
-    """A self-loop, on the part of its card where the fewest points of `traffic` pass."""
+    """Return a self-loop, on the part of its card where the fewest points of `traffic` pass."""
     x, y, half_width, half_height = boxes[place]
     along, side = LOOP_SPOTS.T
     xs, ys = x + along * max(half_width - 34, 0), y + side * (half_height + 1)
@@ -67,7 +67,7 @@ def loop_arrow(boxes: Floats, place: int, width: float, traffic: Floats) -> Floa
 def label_boxes(
     arrows: Floats, loops: NDArray[np.bool_], half_widths: Floats, boxes: Floats
 ) -> list[Floats | None]:
-    """For each arrow in turn, the quietest place along it that covers no card and no other label."""
+    """Find for each arrow in turn the quietest place along it that covers no card and no other label."""
     traffic, heads = points_on(arrows, SAMPLES), (arrows[:, 3] + arrows[:, 4]) / 2
     taken = boxes
     labels: list[Floats | None] = []
@@ -91,7 +91,7 @@ def label_boxes(
 
 
 def arrowheads(arrows: Floats, widths: Floats) -> Floats:
-    """Four corners each: the tip, a barb, the notch and the other barb."""
+    """Return four corners for each arrowhead: the tip, a barb, the notch and the other barb."""
     base, tip = arrows[:, 3], arrows[:, 4]
     ahead = (tip - base) / np.maximum(_length(tip - base), 0.01)[:, None]
     across = ahead[:, ::-1] * [1, -1] * (3.5 + 0.75 * widths)[:, None]
@@ -99,7 +99,7 @@ def arrowheads(arrows: Floats, widths: Floats) -> Floats:
 
 
 def points_on(arrows: Floats, stops: Floats) -> Floats:
-    """(arrows, stops, 2)"""
+    """Return points along the curves, with the shape (arrows, stops, 2)."""
     t, s = stops[:, None], 1 - stops[:, None]
     a, b, c, d = (arrows[:, None, corner] for corner in range(4))
     return s * s * s * a + 3 * s * s * t * b + 3 * s * t * t * c + t * t * t * d
@@ -128,7 +128,7 @@ def _choose_routes(boxes: Floats, sources: Places, targets: Places) -> list[int]
 
 
 def _straddles(lines: Floats, others: Floats) -> NDArray[np.bool_]:
-    """(line, piece, other, piece): whether the other's piece has an end on each side of the line's."""
+    """Tell by (line, piece, other, piece) whether the other's piece has an end on each side of the line's."""
     start, step = lines[:, :-1, None, None], np.diff(lines, axis=1)[:, :, None, None]
     left = step[..., 0] * (others[..., 1] - start[..., 1]) > step[..., 1] * (others[..., 0] - start[..., 0])
     return left[..., :-1] != left[..., 1:]
@@ -137,7 +137,9 @@ def _straddles(lines: Floats, others: Floats) -> NDArray[np.bool_]:
 def _course(
     source: Floats, target: Floats, route: Floats
 ) -> tuple[Callable[[Floats], Floats], Floats, Floats]:
-    """A quadratic curve from card to card, and how far along it leaves the one and reaches the other."""
+    """Return a quadratic curve from card to card, and how far along it leaves the one and
+    reaches the other.
+    """
     start, end = _anchor(source, target, 0 * route[..., 1]), _anchor(target, source, route[..., 1])
     normal = (end - start)[..., ::-1] * [1, -1]
     lane = normal / np.maximum(_length(normal), 1)[..., None] * LANE
@@ -186,7 +188,7 @@ def _length(vectors: Floats) -> Floats:
 
 
 def _distance(points: Floats, boxes: Floats) -> Floats:
-    """From the outline of a card with round corners."""
+    """Return the distance from the outline of a card with round corners."""
     return _length(np.maximum(np.abs(points - boxes[..., :2]) - boxes[..., 2:] + CORNER, 0)) - CORNER
 
 

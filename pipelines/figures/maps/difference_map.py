@@ -31,7 +31,9 @@ def difference_scene(
     evidence: pd.DataFrame | None = None,
     supported_starts: Collection[str] = (),
 ) -> Scene:
-    """`first` minus `second`: probabilities over all of a log's actions, in its order, with rows "from".
+    """Return the map of `first` minus `second`.
+
+    Both are probabilities over all of a log's actions, in its order, with rows "from".
 
     A row of NaN is no data, and has no edges. `evidence` has `from`, `to` and `significant`, and may have
     `low`, `high` and `q`. With it, only the significant edges are solid and only the `supported_starts`
@@ -111,7 +113,7 @@ def _edges(
     names: tuple[str, str],
     evidence: Mapping[tuple[str, str], Mapping[Any, Any]] | None,
 ) -> list[Edge]:
-    """The largest difference first."""
+    """Return the edges of the difference, the largest first."""
     sizes = np.nan_to_num(np.abs(first - second))
     cells = sorted(zip(*np.nonzero(sizes > 1e-12), strict=True), key=lambda cell: -sizes[cell])
     rows = [(evidence or {}).get((actions[source], actions[target]), {}) for source, target in cells]

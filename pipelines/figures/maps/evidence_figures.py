@@ -21,7 +21,7 @@ STEPS_BACK = ("The last action (this map)", "Also the one before it", "Also a th
 
 
 def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
-    """A Markov scene whose edges are labelled with their intervals."""
+    """Return a Markov scene whose edges are labelled with their intervals."""
     edges = intervals.edges.set_index(["from", "to"])[["low", "high"]].apply(tuple, axis="columns").to_dict()
     starts = intervals.initial.set_index("action")
 
@@ -49,7 +49,7 @@ def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
 
 
 def community_scene(scene: Scene, communities: Communities) -> Scene:
-    """A Markov scene whose edges are solid within a community, and dotted between two."""
+    """Return a Markov scene whose edges are solid within a community, and dotted between two."""
     number = communities.membership.to_dict()
 
     def colour(community: int) -> str:
@@ -80,7 +80,7 @@ def community_scene(scene: Scene, communities: Communities) -> Scene:
 
 
 def long_run_bars(stationary: pd.Series, events: pd.Series, *, dark: bool = False) -> go.Figure:
-    """Each action's share in the long run, beside its share of the `events` in the log."""
+    """Draw each action's share in the long run, beside its share of the `events` in the log."""
     shares = stationary.dropna().nlargest(MOST_ACTIONS)
     axis, height = label_axis(list(shares.index), least_row=26)
     rows, hover = np.arange(len(shares)).tolist(), "%{x:.1%}<extra></extra>"

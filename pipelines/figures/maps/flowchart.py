@@ -34,7 +34,7 @@ class FlowchartPicture(NamedTuple):
 
     @property
     def address(self) -> str:
-        """For an <img>."""
+        """Return the picture as an address for an <img>."""
         return f"data:image/svg+xml;base64,{b64encode(self.svg.encode()).decode()}"
 
 

@@ -48,7 +48,7 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Layout:
 
 
 def _ties(nodes: Sequence[Node], edges: Sequence[Edge], shown: int) -> Floats:
-    """How much it matters that each pair of nodes is joined by a short, clear line."""
+    """Return how much it matters that each pair of nodes is joined by a short, clear line."""
     places = {node.name: place for place, node in enumerate(nodes)}
     weights = np.zeros((len(nodes), len(nodes)))
     for edge in edges:
@@ -65,7 +65,7 @@ def _ties(nodes: Sequence[Node], edges: Sequence[Edge], shown: int) -> Floats:
 
 
 def _sketch(ties: Floats) -> Floats:
-    """A first guess from a spring layout, with its long axis level."""
+    """Return a first guess from a spring layout, with its long axis level."""
     import networkx as nx
 
     graph = nx.from_numpy_array(ties + 0.01 * (1 - np.eye(len(ties))))
@@ -100,12 +100,12 @@ def _wide_grid(card: Floats, cell: Floats, shown: int) -> _Grid:
 
 
 def _has_hub(ties: Floats) -> bool:
-    """Whether one node, such as a course's front page, is tied to most others."""
+    """Tell whether one node, such as a course's front page, is tied to most others."""
     return bool(np.count_nonzero(ties, axis=1).max() >= 0.7 * (len(ties) - 1))
 
 
 def _wheel(card: Floats, cell: Floats, shown: int) -> _Grid:
-    """One cell in the middle and the rest around it, which leaves every spoke a clear run."""
+    """Return one cell in the middle and the rest around it, which leaves every spoke a clear run."""
     rim = shown - 1
     angles = (np.arange(rim) + 0.5) * 2 * np.pi / rim
     around = np.column_stack([np.sin(angles), -np.cos(angles)]) * cell * max(1.15, 0.155 * rim)
@@ -143,7 +143,7 @@ def _on_grid(ties: Floats, sketch: Floats, grid: _Grid) -> Floats:
 
 
 class _Costs:
-    """Crossings, lengths and pierced cards, looked up in tables over the cells."""
+    """This counts crossings, lengths and pierced cards, by looking them up in tables over the cells."""
 
     def __init__(self, ties: Floats, cells: Floats, cell: Floats, card: Floats) -> None:
         self.room = len(cells)
@@ -167,7 +167,7 @@ class _Costs:
         self.lengths = (np.hypot(x / cell[0], 0.85 * y / cell[1]) ** 1.5).ravel()
 
     def of(self, trials: Places) -> Floats:
-        """One cost for each row, which gives the cell of every node."""
+        """Return one cost for each row, which gives the cell of every node."""
         lines = trials[:, self.one] * self.room + trials[:, self.two]
         crossings = self.crosses[(lines * self.room**2)[:, self.first] + lines[:, self.second]]
         filled = np.zeros((len(trials), self.room), np.float32)
@@ -193,7 +193,7 @@ class _Costs:
 
 
 def _circle_order(network: Floats, shown: int) -> Places:
-    """As the nodes lie around the network's middle, which keeps neighbours together."""
+    """Return the nodes in their order around the network's middle, which keeps neighbours together."""
     x, y = (network - network[:shown].mean(axis=0)).T
     order = np.argsort(np.arctan2(y * ASPECT, x), kind="stable")
     return np.roll(order, -int(order.argmin()))
@@ -214,7 +214,7 @@ def _circle(order: Places, sizes: Floats) -> Floats:
 
 
 def _stretch(points: Floats, sizes: Floats, gaps: Floats) -> float:
-    """The least factor that leaves these gaps between cards of these sizes."""
+    """Return the least factor that leaves these gaps between cards of these sizes."""
     clearance = (np.abs(points[:, None] - points[None]) / ((sizes[:, None] + sizes[None]) / 2 + gaps)).max(
         axis=2
     )

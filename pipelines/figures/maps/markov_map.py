@@ -44,13 +44,13 @@ def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
 
 
 def by_frequency(model: MarkovModel) -> NDArray[np.intp]:
-    """The codes of the actions that occur, the most frequent first."""
+    """Return the codes of the actions that occur, the most frequent first."""
     events = model.frequencies.to_numpy()
     return np.argsort(-events, kind="stable")[: np.count_nonzero(events)]
 
 
 def probability_text(probability: float) -> str:
-    """Never 0.00 for what happened, nor 1.00 for what did not always."""
+    """Write a probability, but never 0.00 for what happened, nor 1.00 for what did not always."""
     if 0 < probability < 0.005:
         return "<0.01"
     return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
@@ -123,7 +123,7 @@ def _edges(model: MarkovModel, names: set[str]) -> tuple[Edge, ...]:
 
 
 def _learners_and_times(sequences: Sequences, edges: NDArray[np.intp]) -> tuple[list[int], list[float]]:
-    """For each of these edges, its number of learners and, if the log has times, its median seconds."""
+    """Return each edge's number of learners and, if the log has times, its median seconds."""
     # Small keys get a radix sort, and a stable one leaves each learner's transitions together.
     keys = np.full(len(sequences.actions) ** 2, len(edges), np.uint16)
     keys[edges] = np.arange(len(edges))

@@ -98,7 +98,7 @@ def picture_of(scene: Scene, view: MapView) -> Picture:
 
 
 def shown_edges(scene: Scene, view: MapView, count: int) -> list[Edge]:
-    """Those at or over the threshold, and the busiest way in or out of a node that would have none."""
+    """Return the edges at or over the threshold, and the busiest in or out of a node that would have none."""
     edges = [
         edge
         for edge in scene.drawn_edges

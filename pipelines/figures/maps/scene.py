@@ -31,7 +31,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Reading:
-    """An edge under one measure. `size`, from 0 to 1, sets its width."""
+    """This is an edge under one measure. `size`, from 0 to 1, sets its width."""
 
     label: str
     size: float
@@ -58,7 +58,10 @@ class LegendEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Where nodes go. Maps that are given one layout show the same nodes in the same places."""
+    """A layout says where the nodes go.
+
+    Maps that are given one layout show the same nodes in the same places.
+    """
 
     names: tuple[str, ...]  # the most important first
     shown: int  # how many of them a map shows at first
@@ -72,7 +75,10 @@ class Layout:
 
 @dataclass(frozen=True, kw_only=True)
 class Scene:
-    """The layout decides which nodes are drawn. The others count as hidden."""
+    """A scene holds the nodes and edges of a map.
+
+    The layout decides which nodes are drawn. The others count as hidden.
+    """
 
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
@@ -86,7 +92,10 @@ class Scene:
 
     @cached_property
     def drawn_nodes(self) -> tuple[Node, ...]:
-        """In the layout's order. A node that only the layout knows keeps its place, empty."""
+        """Return the nodes that are drawn, in the layout's order.
+
+        A node that only the layout knows keeps its place, empty.
+        """
         known = {node.name: node for node in self.nodes}
         return tuple(
             known.get(name) or Node(name=name, colour=NEUTRAL, note="no data", tooltip=("No data",))
@@ -99,7 +108,7 @@ class Scene:
 
     @cached_property
     def drawn_edges(self) -> tuple[Edge, ...]:
-        """The heaviest first."""
+        """Return the edges that are drawn, the heaviest first."""
         placed = (edge for edge in self.edges if edge.source in self.places and edge.target in self.places)
         return tuple(sorted(placed, key=lambda edge: (-edge.weight, -edge.count)))
 

@@ -31,7 +31,7 @@ def state_scene(
     names: Sequence[str] | None = None,
     combine_below: float = COMBINE_BELOW,
 ) -> Scene:
-    """Of a hidden Markov model, or of one cluster of a mixture of them.
+    """Return the graph of a hidden Markov model, or of one cluster in a mixture of them.
 
     Emissions rarer than `combine_below` share one slice. `names` replaces `state_names`.
     """

@@ -21,7 +21,7 @@ def escape(text: str) -> str:
 
 
 def layers(scene: Scene, picture: Picture) -> str:
-    """Edges, then their labels, then cards: no line is ever drawn over a word."""
+    """Draw edges, then their labels, then cards, so that no line is ever drawn over a word."""
     lightest_first = picture.strokes[::-1]
     edges = "".join(_edge(stroke, scene.colour_of(stroke.edge)) for stroke in lightest_first)
     labels = "".join(_label(stroke) for stroke in lightest_first)
@@ -75,7 +75,7 @@ def node_markup(node: Node, x: float, y: float, *, dimmed: bool = False) -> str:
 
 
 def legend_mark(entry: LegendEntry) -> str:
-    """Drawn in a space of 26 by 16."""
+    """Draw a legend's mark in a space of 26 by 16."""
     colour = entry.colour or NEUTRAL
     if entry.mark == "slice":
         return f'<circle cx="18" cy="8" r="6" fill="{escape(colour)}"/>'
@@ -101,7 +101,7 @@ def _ring(share: float, radius: float, width: float, track: str, colour: str | N
 
 
 def _pie(rings: tuple[tuple[Slice, ...], ...]) -> str:
-    """Clockwise from the top. The disc is as wide as two rings."""
+    """Draw the slices clockwise from the top. The disc is as wide as two rings."""
     unit, paths = cards.PIE_RADIUS / (len(rings) + 1), []
     for number, slices in enumerate(rings):
         inner, outer, start = unit * (number + 1) + 1.5 if number else 0, unit * (number + 2), 0.0

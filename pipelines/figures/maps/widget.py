@@ -27,7 +27,9 @@ KEYS = "Enter selects, E steps through an action's arrows, arrow keys move it, E
 def map_markup(
     scene: Scene, *, key: str = "", link: str = "", controls: bool = True, drawn: bool = True
 ) -> str:
-    """The widget, with no script of its own. If it is `drawn`, it is a picture even without the scripts.
+    """Return the widget, with no script of its own.
+
+    If it is `drawn`, it is a picture even without the scripts.
 
     A widget that replaces one with the same `key` keeps its settings and dragged nodes. Widgets with
     the same `link` share their arrangement, their number of actions and their dragged nodes.
@@ -61,7 +63,7 @@ def map_markup(
 
 
 def standalone(markup: str) -> str:
-    """Widgets with their font, styles and scripts, for a page that loads nothing from assets/."""
+    """Add to widgets their font, styles and scripts, for a page that loads nothing from assets/."""
     styles = (ASSETS / "map/widget.css").read_text(encoding="utf-8")
     scripts = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("map/*.js")))
     faces = font_faces(html.unescape(markup) + string.printable + "→")
@@ -69,7 +71,7 @@ def standalone(markup: str) -> str:
 
 
 def _data(scene: Scene) -> dict[str, Any]:
-    """What assets/map/picture.js needs to draw the scene under any view."""
+    """Return what assets/map/picture.js needs to draw the scene under any view."""
     return {
         "nodes": [
             {"name": node.name, "hw": card.half_width, "hh": card.half_height, "tooltip": node.tooltip}

@@ -41,7 +41,7 @@ class _Page(PageGenerator):
 
 
 def drawings(charts: Iterable[Figure], style: FigureStyle) -> list[str]:
-    """The SVG of each, for `chart_file`. One browser draws them all."""
+    """Return the SVG of each chart, for `chart_file`. One browser draws them all."""
     figures = [chart_for_paper(_sized(chart), style) for chart in charts]
     # In a thread, because a notebook's own event loop is running in this one.
     with ThreadPoolExecutor(1) as thread:

@@ -25,7 +25,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down
 
 
 def grey_scene(scene: Scene) -> tuple[Scene, str]:
-    """With the SVG definitions that its hatched slices need.
+    """Return the scene in greys, with the SVG definitions that its hatched slices need.
 
     Only the legend's colours carry meaning, since every node has its name on it.
     """
@@ -72,7 +72,10 @@ def grey_scene(scene: Scene) -> tuple[Scene, str]:
 
 
 def grey_chart(figure: dict[str, Any]) -> dict[str, Any]:
-    """A Plotly figure as plain data. Bars also get patterns, and points get shapes."""
+    """Return in greys a Plotly figure that is given as plain data.
+
+    Bars also get patterns, and points get shapes.
+    """
     used: list[Rgb] = []
     # A heat map that bears numbers runs from light to dark already, and no darker than they can be read on.
     spread = [one for one in figure["data"] if not (one.get("type") == "heatmap" and "text" in one)]
@@ -99,7 +102,10 @@ def grey_chart(figure: dict[str, Any]) -> dict[str, Any]:
 
 
 def recoloured(part: Any, change: Callable[[str], object], *, is_colour: bool = False) -> Any:
-    """A copy of a Plotly figure's plain data. Labels that happen to spell a colour stay as they are."""
+    """Return a copy of a Plotly figure's plain data.
+
+    Labels that happen to spell a colour stay as they are.
+    """
     if isinstance(part, dict):
         return {key: recoloured(value, change, is_colour="color" in key) for key, value in part.items()}
     if isinstance(part, list):
@@ -108,12 +114,12 @@ def recoloured(part: Any, change: Callable[[str], object], *, is_colour: bool = 
 
 
 def without_tint(markup: str) -> str:
-    """Of our own SVG, whose inks are slightly blue."""
+    """Turn the slightly blue inks of our own SVG into pure greys."""
     return re.sub(r'((?:fill|stroke)=")(#\w{6})"', lambda found: f'{found[1]}{_grey(found[2], {})}"', markup)
 
 
 def _spaced(colours: Iterable[Rgb], palest: int) -> dict[Rgb, int]:
-    """Evenly, in their order of lightness, so that a scale still runs the same way."""
+    """Space greys evenly in the colours' order of lightness, so that a scale still runs the same way."""
     hues = sorted({one for one in colours if max(one) - min(one) >= LEAST_CHROMA}, key=_lightness)
     if len(hues) == 1:
         return {}

@@ -60,7 +60,10 @@ def timeline_plot(
 
 
 def busy_timeline_plot(sequences: Sequences, tracks: Sequence[Track], rows: Rows, *, by: Axis) -> go.Figure:
-    """For a figure that is drawn once. By the clock it spans the busy days, and says what lies outside."""
+    """Draw timelines for a figure that cannot be drawn again on zooming.
+
+    By the clock it spans the busy days, and says what lies outside.
+    """
     span = busy_span(sequences) if by == "clock" else None
     if span is None:
         return timeline_plot(sequences, tracks, rows, by=by)
@@ -69,7 +72,7 @@ def busy_timeline_plot(sequences: Sequences, tracks: Sequence[Track], rows: Rows
 
 
 def zoomed(x: Sequence[object] | None, y: Sequence[object] | None) -> Window:
-    """The window that Plotly's ranges show. An axis without a usable range shows everything."""
+    """Return the window that Plotly's ranges show. An axis without a usable range shows everything."""
     return Window(_range(x), _range(y))
 
 

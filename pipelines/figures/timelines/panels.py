@@ -72,7 +72,7 @@ def stacked(
 
 
 def wrapped(name: str, width: int, lines: int) -> str:
-    """A user's words for a tick, on a few short lines."""
+    """Return a user's words for a tick, on a few short lines."""
     return "<br>".join(map(plain_text, wrap(name, width, max_lines=lines, placeholder="…")))
 
 
@@ -155,7 +155,7 @@ def _colour_scale(colours: Sequence[str]) -> list[tuple[float, str]]:
 
 
 def _row_axis(rows: Rows, grid: Grid, height: int) -> Spec:
-    """Named rows when their names fit, else the sections, else numbers."""
+    """Return an axis that names the rows if their names fit, else the sections, else numbers."""
     axis: Spec = {"range": (grid.bottom + 0.5, grid.top + 0.5), "tickformat": ",d", "hoverformat": ",d"}
     axis["ticklabelstandoff"] = 5
     seen, fitting = range(grid.top, grid.bottom), max(height // TICK_HEIGHT, 1)

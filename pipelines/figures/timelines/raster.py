@@ -18,7 +18,7 @@ SHADES = 8  # of each label's colour. The first is for what a highlight dims.
 
 @dataclass(frozen=True)
 class Window:
-    """The part of a plot in view, in the units of its axes. None is everything."""
+    """This is the part of a plot in view, in the units of its axes. None is everything."""
 
     x: Range | None = None
     rows: Range | None = None
@@ -26,7 +26,7 @@ class Window:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Grid:
-    """Cells, and the pieces of events that fall in them."""
+    """A grid holds cells, and the pieces of events that fall in them."""
 
     left: float
     width: float  # of a column
@@ -44,7 +44,7 @@ class Grid:
 
 
 def step_grid(rows: Rows, window: Window, most_bands: int) -> Grid:
-    """Step 1 spans 0.5 to 1.5."""
+    """Return a grid by step, in which step 1 spans 0.5 to 1.5."""
     first, last = _whole_numbers(window.x, int(np.diff(rows.offsets).max()))
     width = ceil((last - first) / MOST_COLUMNS)
     top, bottom, depth, band = _bands(rows, window, most_bands)
@@ -65,7 +65,7 @@ def step_grid(rows: Rows, window: Window, most_bands: int) -> Grid:
 
 
 def clock_grid(rows: Rows, starts: Floats, ends: Floats, window: Window, most_bands: int) -> Grid:
-    """An event covers the columns from its start to its end, and at least one."""
+    """Return a grid by the clock. An event covers the columns from its start to its end, and at least one."""
     left, right = window.x or (float(np.nanmin(starts)), float(np.nanmax(ends)))
     top, bottom, depth, band = _bands(rows, window, most_bands)
     columns = MOST_COLUMNS if bottom - top <= FEW_ROWS else COLUMNS_OF_THIN_ROWS
@@ -88,7 +88,7 @@ def clock_grid(rows: Rows, starts: Floats, ends: Floats, window: Window, most_ba
 
 
 def shades(grid: Grid, track: Track, lit: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
-    """(bands, columns) of `1 + label * SHADES + shade`, or 0 where nothing happens.
+    """Return each cell as `1 + label * SHADES + shade`, or 0 where nothing happens, by band and column.
 
     A cell takes its commonest label, the paler the less of the cell surely has it. With `lit`, a
     cell takes the commonest label of its lit events, and is dimmed if it has none.
@@ -119,12 +119,12 @@ def shades(grid: Grid, track: Track, lit: NDArray[np.bool_] | None = None) -> ND
 
 
 def label_of(track: Track, value: int) -> str | None:
-    """What a cell of `shades` shows."""
+    """Return what a cell of `shades` shows."""
     return track.drawn.labels[(value - 1) // SHADES] if value > 0 else None
 
 
 def _bands(rows: Rows, window: Window, most: int) -> tuple[int, int, int, Positions]:
-    """The rows in view, how many share a band, and the band of each event, or -1."""
+    """Return the rows in view, how many share a band, and the band of each event, or -1."""
     top, bottom = _whole_numbers(window.rows, len(rows))
     depth = ceil((bottom - top) / most)
     band = np.full(len(rows), -1)
@@ -133,7 +133,7 @@ def _bands(rows: Rows, window: Window, most: int) -> tuple[int, int, int, Positi
 
 
 def _whole_numbers(seen: Range | None, count: int) -> tuple[int, int]:
-    """The slice of 1 to `count` that an axis's range touches. It is never empty."""
+    """Return the slice of 1 to `count` that an axis's range touches. It is never empty."""
     low, high = sorted(seen or (0.5, count + 0.5))
     first = min(max(floor(low - 0.5), 0), count - 1)
     return first, min(max(ceil(high - 0.5), first + 1), count)

@@ -43,7 +43,7 @@ def index_plot(
     height: int = 300,
     dark: bool = False,
 ) -> go.Figure:
-    """A row for each sequence. Given only their offsets, rows sort by how the first track starts.
+    """Draw a row for each sequence. Given only their offsets, rows sort by how the first track starts.
 
     With more rows than `height`, a panel's pixels, neighbours share a band, which shows their
     commonest label: the paler, the fewer have it. `lit` marks the events to highlight.
@@ -69,7 +69,7 @@ def index_plot(
 def distribution_plot(
     tracks: Sequence[Track], offsets: Positions, *, height: int = 220, dark: bool = False
 ) -> go.Figure:
-    """The share of each label at each step, among the sequences that reach it.
+    """Draw the share of each label at each step, among the sequences that reach it.
 
     It ends where at most one sequence in a hundred goes on. Many steps are pooled into fewer bars.
     """
@@ -98,7 +98,7 @@ def share_bars(
     height: int = 260,
     dark: bool = False,
 ) -> go.Figure:
-    """Bars that each add up to 100%. `counts` holds a (places, labels) table for each track.
+    """Draw bars that each add up to 100%. `counts` holds a (places, labels) table for each track.
 
     `whole` words a bar's total, which is its `customdata`.
     """
@@ -125,7 +125,7 @@ def share_bars(
 
 
 def _usual_reach(offsets: Positions) -> int:
-    """The step that at most one sequence in a hundred passes."""
+    """Return the step that at most one sequence in a hundred passes."""
     return int(np.quantile(np.diff(offsets), 0.99, method="higher"))
 
 

@@ -16,7 +16,7 @@ MISSING_COLOUR = "#c3c9d4"
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Track:
-    """One panel of a plot."""
+    """This is one panel of a plot."""
 
     title: str
     codes: NDArray[np.integer]  # (events,) positions in `labels`, or MISSING
@@ -42,7 +42,7 @@ class Track:
         return replace(self, codes=recoded[self.codes], labels=labels, colours=colours)
 
     def select(self, kept: NDArray[np.bool_]) -> "Track":
-        """Of the events for which `kept` is true."""
+        """Return the track of the events for which `kept` is true."""
         certainty = None if self.certainty is None else self.certainty[kept]
         return replace(self, codes=self.codes[kept], certainty=certainty)
 

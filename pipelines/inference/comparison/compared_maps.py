@@ -32,7 +32,10 @@ from learnmap.pipelines.result import MappedResult
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MapPair(Pair, MappedResult):
-    """`p` tests the whole map: its edges and initial probabilities. docs/api.md lists the columns."""
+    """A pair holds the differences between the maps of two groups.
+
+    `p` tests the whole map: its edges and initial probabilities. docs/api.md lists the columns.
+    """
 
     edges: pd.DataFrame
     initial: pd.DataFrame
@@ -41,10 +44,14 @@ class MapPair(Pair, MappedResult):
 
     @property
     def sentences(self) -> list[str]:
+        """Say whether and where the two maps differ, the verdict first."""
         return about_pair(self, self.edges, self.initial, self.frequencies)
 
     def matrix(self, column: str = "difference") -> pd.DataFrame:
-        """`first`, `second` or `difference` with rows "from" and columns "to". NaN is no data."""
+        """Return `first`, `second` or `difference` as a square table, with rows "from" and columns "to".
+
+        NaN is no data.
+        """
         if column not in ("first", "second", "difference"):
             raise LearnmapError(f"There is no matrix “{column}”. Choose first, second or difference.")
         first, second = self.first.model.probabilities, self.second.model.probabilities
@@ -62,19 +69,22 @@ class Comparison(Pairwise[MapPair]):
 
     @property
     def edges(self) -> pd.DataFrame:
+        """Return the differences between the transitions of the `main` pair."""
         return self.main.edges
 
     @property
     def initial(self) -> pd.DataFrame:
+        """Return the differences between the first actions of the `main` pair."""
         return self.main.initial
 
     @property
     def frequencies(self) -> pd.DataFrame:
+        """Return the differences between the `main` pair's shares of each action."""
         return self.main.frequencies
 
     @property
     def sentences(self) -> list[str]:
-        """What was found, the verdict first. Names are the user's text: escape them for a page."""
+        """Say what was found, the verdict first. Names are the user's text: escape them for a page."""
         return self.sentences_on(self.main)
 
     def sentences_on(self, pair: MapPair) -> list[str]:
@@ -87,7 +97,7 @@ class Comparison(Pairwise[MapPair]):
         return findings + about_groups(self) + dominant
 
     def learner_values(self, source: str, target: str) -> pd.DataFrame:
-        """Each learner's own `probability` of one transition, and their `weight` in their group's.
+        """Return each learner's own `probability` of one transition, and their `weight` in their group's.
 
         A learner who never leaves `source` has no probability.
         """
@@ -123,7 +133,8 @@ def groups(
     levels: Sequence[object] | None = None,
     periods: Periods | None = None,
 ) -> Grouping:
-    """Groups by an attribute (or a Series indexed by learner), or two periods of the same learners.
+    """Group learners by an attribute (or a Series indexed by learner), or take two periods of the same
+    learners.
 
     A number is cut by `split`: "median", "quartiles", the top and bottom "25%", or at a given value;
     "levels" makes a group of each value. `levels` chooses and orders a category's groups.
@@ -155,6 +166,13 @@ def compare(
 
     See `groups` for the choice of groups. With `weight="learners"` a group's probability is the mean
     of its learners' own, so that everyone counts equally. `draws` is 10,000, falling to 1,000 for large maps.
+
+    >>> import learnmap as lm, pandas as pd
+    >>> grades = pd.DataFrame({"Grade": range(16)})
+    >>> sessions = lm.sequences(["aaabaaab"] * 8 + ["abababab"] * 8, attributes=grades)
+    >>> result = lm.compare(sessions, by="Grade")
+    >>> result.edges.query("significant")[["from", "to", "difference"]].round(2).values.tolist()
+    [['a', 'a', -0.67], ['a', 'b', 0.67]]
     """
     grouping = groups(sequences, by, split=split, levels=levels, periods=periods)
     return compare_maps(grouping, weight=weight, draws=draws, seed=seed)

@@ -33,6 +33,7 @@ class Pair(Result):
 
     @property
     def tested(self) -> bool:
+        """Tell whether both groups were large enough to test."""
         return not np.isnan(self.p)
 
     @property
@@ -41,10 +42,12 @@ class Pair(Result):
 
     @property
     def names(self) -> tuple[str, str]:
+        """Return the names of the first group and the second."""
         return self.first.name, self.second.name
 
     @property
     def name(self) -> str:
+        """Name the difference, as in "High minus Low"."""
         return f"{self.first.name} minus {self.second.name}"
 
     def __repr__(self) -> str:
@@ -66,21 +69,22 @@ class Pairwise(Result, Generic[P]):
 
     @property
     def groups(self) -> tuple[Group, ...]:
+        """Return the groups that were compared, in order."""
         return self.grouping.groups
 
     @property
     def p(self) -> float:
-        """Whether any two groups differ at all; missing if none could be tested."""
+        """Return the p-value for any two groups differing at all; it is missing if none could be tested."""
         return min((pair.p for pair in self.pairs if pair.tested), default=np.nan)
 
     @property
     def main(self) -> P:
-        """The first group against the last, among those that are large enough to test if any are."""
+        """Return the first group against the last, among those that are large enough to test if any are."""
         tested = [pair for pair in self.pairs if pair.tested] or self.pairs
         return [pair for pair in tested if pair.first is tested[0].first][-1]
 
     def pair(self, one: str, other: str) -> P:
-        """The pair of two groups, named in either order. Its `first` and `second` give the sign."""
+        """Return the pair of two groups, named in either order. Its `first` and `second` give the sign."""
         for pair in self.pairs:
             if set(pair.names) == {one, other}:
                 return pair
@@ -89,8 +93,11 @@ class Pairwise(Result, Generic[P]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShareComparison(Pairwise[SharePair]):
+    """This comparison says whether groups differ in their shares of paths or of other counts."""
+
     @property
     def table(self) -> pd.DataFrame:
+        """Return the differences in shares of the `main` pair."""
         return self.main.table
 
     def __repr__(self) -> str:

@@ -24,19 +24,24 @@ Periods = Day | Sequence[tuple[Day, Day]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Group(MappedResult):
+    """A group is a named set of learners with their sequences."""
+
     name: str
     sequences: Sequences
 
     @cached_property
     def learners(self) -> pd.Index:
+        """Return the names of the learners who have a sequence here."""
         return self.sequences.log.learners.index[np.unique(self.sequences.learner)]
 
     @property
     def size(self) -> int:
+        """Return the number of learners."""
         return len(self.learners)
 
     @cached_property
     def model(self) -> "MarkovMap":
+        """Return the first-order Markov model of these sequences, which draws itself as a map."""
         return markov_map(self.sequences)
 
     def __repr__(self) -> str:
@@ -45,7 +50,10 @@ class Group(MappedResult):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Grouping(Result):
-    """Sequences dealt into groups. When `paired`, the groups are two periods of the same learners."""
+    """A grouping holds sequences dealt into groups.
+
+    When `paired`, the groups are two periods of the same learners.
+    """
 
     sequences: Sequences  # all of them, also those in no group
     group: Positions  # (sequences,) positions in `names`, or -1
@@ -60,10 +68,12 @@ class Grouping(Result):
 
     @property
     def pairs(self) -> int:
+        """Return the number of pairs of groups."""
         return comb(len(self.names), 2)
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
+        """Return each group with its sequences, in the order of `names`."""
         return tuple(
             Group(name, self.sequences.select(self.group == position))
             for position, name in enumerate(self.names)
@@ -71,11 +81,14 @@ class Grouping(Result):
 
     @property
     def without_value(self) -> tuple[str, ...]:
+        """Return the learners who are in no group because they lack the attribute."""
         return () if self.values is None else tuple(self.values.index[self.values.isna()])
 
     @cached_property
     def left_out(self) -> tuple[str, ...]:
-        """Other learners in no group: between the cuts, of a level not chosen, or not in both periods."""
+        """Return the other learners in no group: between the cuts, of another level, or not
+        in both periods.
+        """
         learner = self.sequences.learner
         names = self.sequences.log.learners.index[np.setdiff1d(learner, learner[self.group >= 0])]
         return tuple(names[~names.isin(self.without_value)])

@@ -13,8 +13,11 @@ LONGEST = 5
 
 
 def frequent_paths(sequences: Sequences, *, top: int = 10) -> pd.DataFrame:
-    """The `top` paths of each `length`: the `path` as a tuple, its `count`, the `learners` who took it,
-    and its `share` of all paths of that length. Overlapping occurrences all count."""
+    """Return the `top` paths of each `length`: the `path` as a tuple, its `count`, the `learners` who took
+    it, and its `share` of all paths of that length.
+
+    Overlapping occurrences all count.
+    """
     tally = _path_tally(Owned.by_learner(sequences), top, "events")
     return tally.labels.assign(
         count=tally.counts.sum(axis=1).astype(int), learners=tally.users, share=tally.shares()

@@ -17,12 +17,14 @@ WEEK = np.timedelta64(7, "D")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Week(Group):
+    """A week holds the sessions that began in it, and their map."""
+
     number: int  # from 1, counting weeks without a session
     start: date | None  # its Monday, where the log has dates
 
 
 def weekly(sequences: Sequences) -> tuple[Week, ...]:
-    """The sessions that began in each week, with their `model`. Weeks without any are skipped."""
+    """Return the sessions that began in each week, with their `model`. Weeks without any are skipped."""
     numbers, origin = week_numbers(sequences)
     return tuple(
         Week(

@@ -23,7 +23,10 @@ KEYS = ["kind", "from", "to"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Robustness(Result):
-    """A finding is an edge, an initial probability or a frequency; the last two have only a `to`."""
+    """This result says which findings of a comparison hold under other session gaps and cuts.
+
+    A finding is an edge, an initial probability or a frequency; the last two have only a `to`.
+    """
 
     variants: pd.DataFrame  # variant, first, second, first_learners, second_learners, p, differs, findings
     details: pd.DataFrame  # variant, kind, from, to, difference, low, high, q, outcome
@@ -31,6 +34,7 @@ class Robustness(Result):
 
     @property
     def sentences(self) -> list[str]:
+        """Say which findings hold under the other settings."""
         if self.variants.empty:
             return ["No other session gap or cut changes these data, so there is nothing to vary."]
         others = counted(len(self.variants), "other setting")

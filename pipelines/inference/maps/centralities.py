@@ -25,7 +25,8 @@ TIE = 1e-10
 def centralities(
     sequences: Sequences, *, weight: Weight = "events", draws: int | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """`value`, `low` and `high` (95%, from a bootstrap of learners), indexed by measure and action.
+    """Return how central each action is: `value`, `low` and `high` (95%, from a bootstrap of learners),
+    indexed by measure and action.
 
     Self-loops are left out, and an edge's length is 1 / probability. `draws` is 1,000, falling to
     200 for large maps. Past 100 actions there are no intervals.

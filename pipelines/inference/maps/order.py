@@ -22,8 +22,11 @@ SMOOTHING = 3.0
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OrderTest(Result):
-    """`table` is indexed by order: `loglik`, `df`, `n`, `bic`, `held_out_loss` (nats per action), and
-    the `gain` in that loss over the order below with its 95% interval, `gain_low` and `gain_high`."""
+    """This test says how many earlier actions help to predict the next.
+
+    `table` is indexed by order: `loglik`, `df`, `n`, `bic`, `held_out_loss` (nats per action), and the `gain`
+    in that loss over the order below with its 95% interval, `gain_low` and `gain_high`.
+    """
 
     table: pd.DataFrame
     by_bic: int
@@ -31,6 +34,7 @@ class OrderTest(Result):
 
     @property
     def sentences(self) -> list[str]:
+        """Say how far back it is worth looking."""
         memory = ["no earlier action", "the last action", "the last two actions", "the last three actions"]
         by_bic = f"Looking at {memory[self.by_bic]} best balances fit against complexity (the lowest BIC)."
         if self.by_held_out is None:
@@ -52,7 +56,7 @@ class OrderTest(Result):
 
 
 def order_test(sequences: Sequences, *, seed: int = 0) -> OrderTest:
-    """Markov chains of order 0 to 3, all scored on the same events: those that follow another.
+    """Compare Markov chains of order 0 to 3, all scored on the same events: those that follow another.
 
     Near a session's start the history is as long as there is one. Each learner is held out once.
     """

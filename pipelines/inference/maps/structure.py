@@ -17,6 +17,8 @@ MOST_ACTIONS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Communities(MappedResult):
+    """Communities are sets of actions that learners move among more than they leave."""
+
     membership: pd.Series  # by action; numbered from 1, the community with the most events first
     modularity: float  # near 0 when the communities are no tighter than chance
     sequences: Sequences
@@ -28,7 +30,10 @@ class Communities(MappedResult):
 
 @dataclass(frozen=True, eq=False)
 class LongRun(Result):
-    """What the map implies if a session never ended. Actions `left_out` have missing values."""
+    """The long run is what the map implies if a session never ended.
+
+    Actions `left_out` have missing values.
+    """
 
     sequences: Sequences
     stationary: pd.Series  # the share of steps spent on each action
@@ -41,7 +46,7 @@ class LongRun(Result):
 
 
 def communities(sequences: Sequences, *, seed: int = 0) -> Communities:
-    """Sets of actions that learners move among, by Louvain's method on the counts without self-loops."""
+    """Find sets of actions that learners move among, by Louvain's method on the counts without self-loops."""
     import networkx as nx
 
     model = _model(sequences)
@@ -65,7 +70,7 @@ def communities(sequences: Sequences, *, seed: int = 0) -> Communities:
 
 
 def long_run(sequences: Sequences) -> LongRun:
-    """The stationary distribution, and the expected number of steps between actions.
+    """Return the stationary distribution, and the expected number of steps between actions.
 
     Both exist only among actions that all lead to each other, so they are of the set of such actions
     with the most transitions, given that the learner stays in it.

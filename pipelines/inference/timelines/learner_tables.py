@@ -12,7 +12,7 @@ from learnmap.pipelines.logs.wording import counted
 
 
 def learner_table(sequences: Sequences) -> pd.DataFrame:
-    """How active each learner with a session was, then their attributes and their other names."""
+    """Return how active each learner with a session was, then their attributes and their other names."""
     log, rows = sequences.log, learner_rows(sequences)
     present, sessions = np.unique(sequences.learner, return_counts=True)
     table = pd.DataFrame({"Learner": rows.names, "Sessions": sessions, "Events": np.diff(rows.offsets)})
@@ -30,7 +30,7 @@ def learner_table(sequences: Sequences) -> pd.DataFrame:
 
 
 def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
-    """The rows in whose text each word of the query occurs."""
+    """Return the rows in whose text each word of the query occurs."""
     texts = [values.astype("str") for _, values in table.select_dtypes(exclude="number").items()]
     found = np.ones(len(table), bool)
     for word in query.split():
@@ -41,7 +41,7 @@ def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
 def event_table(
     sequences: Sequences, states: pd.DataFrame | None = None, *, details: bool = False
 ) -> pd.DataFrame:
-    """Who did what and when, with each learner's sessions numbered from 1.
+    """Return who did what and when, with each learner's sessions numbered from 1.
 
     `states` comes from `state_columns`. `details` adds the log's other columns that hold something.
     """

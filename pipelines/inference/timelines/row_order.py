@@ -20,7 +20,7 @@ NO_VALUE = "No value"
 
 
 def grouping_attributes(sequences: Sequences) -> list[str]:
-    """Those that tell these learners apart: numbers, and columns with a few levels."""
+    """Return the attributes that tell these learners apart: numbers, and columns with a few levels."""
     table = sequences.log.learners.iloc[np.unique(sequences.learner)]
     return [
         name
@@ -31,7 +31,7 @@ def grouping_attributes(sequences: Sequences) -> list[str]:
 
 
 def sort_options(sequences: Sequences) -> dict[str, str]:
-    """Each order that these sequences allow, with its title."""
+    """Return each order that these sequences allow, with its title."""
     timed = sequences.log.clock != "steps"
     own = {name: title for name, title in TITLES.items() if timed or name != FIRST_ACTIVE}
     return own | {name: name for name in grouping_attributes(sequences) if name not in TITLES}

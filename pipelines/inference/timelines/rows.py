@@ -41,12 +41,12 @@ def learner_rows(sequences: Sequences) -> Rows:
 
 
 def steps_of(offsets: Positions) -> Positions:
-    """The place of each event in its row, from 0."""
+    """Return the place of each event in its row, from 0."""
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
 def event_spans(sequences: Sequences) -> tuple[Floats, Floats]:
-    """When each event starts and ends, in the axis's unit.
+    """Return when each event starts and ends, in the axis's unit.
 
     Events with one timestamp share its span evenly, so that each can be seen. The last of a
     session gets the log's typical pause, up to a minute.

@@ -62,7 +62,7 @@ class StateTimes:
         return self.time_by_learner.div(self.time_by_learner.sum(axis="columns"), axis="index")
 
     def shares_by_group(self, attribute: str | None = None) -> pd.DataFrame:
-        """The mean of the learners' shares, so that the busiest count no more than the rest.
+        """Return the mean of the learners' shares, so that the busiest count no more than the rest.
 
         The index holds each group's name and its number of learners. No attribute gives the class.
         """
@@ -75,7 +75,7 @@ class StateTimes:
         return groups.mean().set_axis(pd.MultiIndex.from_arrays(index, names=["Group", "Learners"]))
 
     def events(self) -> pd.DataFrame:
-        """A row for each event, with its state."""
+        """Return a row for each event, with its state."""
         return event_table(self.sequences, state_columns(self.names, self.path, self.certainty))
 
 
@@ -113,7 +113,7 @@ def _durations(sequences: Sequences) -> Floats:
 
 
 def _periods(sequences: Sequences) -> tuple[Positions, pd.Index]:
-    """The period of each event, and where each period starts."""
+    """Return the period of each event, and where each period starts."""
     if sequences.log.clock == "steps":
         steps = steps_of(learner_rows(sequences).offsets)
         width = ceil((steps.max() + 1) / MOST_PERIODS)

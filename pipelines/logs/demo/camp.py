@@ -89,7 +89,7 @@ WHAT_FOLLOWS: dict[str, dict[str, float]] = {
 
 
 def demo_camp(seed: int = 0) -> EventLog:
-    """A simulated robotics camp of 14 learners and four meetings. No real person is in it."""
+    """Return a simulated robotics camp of 14 learners and four meetings. No real person is in it."""
     return interpret(camp_tables(seed), None, Recipe())
 
 

@@ -41,7 +41,7 @@ class _Learner:
 
 
 def demo_course(seed: int = 0) -> EventLog:
-    """A simulated course of 120 learners with grades. No real person is in it."""
+    """Return a simulated course of 120 learners with grades. No real person is in it."""
     return interpret(*demo_tables(seed), Recipe())
 
 

@@ -75,7 +75,7 @@ STRAY = 0.12  # the share of actions that belong to no routine
 
 
 def demo_essay(seed: int = 0) -> EventLog:
-    """A simulated one-hour essay task of 80 learners with scores. No real person is in it."""
+    """Return a simulated one-hour essay task of 80 learners with scores. No real person is in it."""
     return interpret(*essay_tables(seed), ESSAY_RECIPE)
 
 

@@ -54,7 +54,7 @@ class Design:
         return [_name(term) for term in self.terms]
 
     def table(self, learners: pd.DataFrame) -> pd.DataFrame:
-        """The covariates as numbers and levels, with missing values where a learner has none."""
+        """Return the covariates as numbers and levels, with missing values where a learner has none."""
         table = pd.DataFrame(index=learners.index)
         for covariate in self.covariates:
             values = _values(learners[find_column(learners, covariate.name, "the table of learners")])
@@ -70,7 +70,9 @@ class Design:
         return table
 
     def matrix(self, table: pd.DataFrame) -> Floats:
-        """(rows of a complete `table`, terms)"""
+        """Return the design matrix, with a row for each row of a complete `table` and a
+        column for each term.
+        """
         matrix = np.ones((len(table), len(self.terms)))
         for column, term in zip(matrix.T, self.terms, strict=True):
             for factor in term:
@@ -109,7 +111,9 @@ def design_for(formula: str | None, learners: pd.DataFrame) -> Design:
 
 
 def whitening(design: Floats) -> Floats:
-    """The matrix that makes the design's columns uncorrelated and of one scale, as Newton steps need."""
+    """Return the matrix that makes the design's columns uncorrelated and of one scale, as
+    Newton steps need.
+    """
     scale = np.maximum(np.abs(design).max(axis=0), 1e-300)
     padded = np.vstack([design / scale, np.zeros((design.shape[1],) * 2)])
     _, spreads, directions = np.linalg.svd(padded / math.sqrt(len(design)), full_matrices=False)
@@ -144,7 +148,7 @@ def _covariate(source: pd.Series, values: pd.Series) -> Covariate:
 
 
 def _with_placeholders(formula: str, columns: list[str]) -> tuple[str, list[str]]:
-    """The formula over v0, v1, ..., and the column that each stands for."""
+    """Return the formula over v0, v1, ..., and the column that each stands for."""
     text = formula.strip().removeprefix("~").strip()
     if text in columns:
         return "v0", [text]

@@ -19,7 +19,10 @@ UNDETERMINED = 100.0
 def coefficient_table(
     model: Matrices, data: Dataset, *, reference: int, plain: Floats, robust: Floats | None, by_level: bool
 ) -> pd.DataFrame:
-    """Intervals and p-values use the `robust` covariance if there is one, with the t distribution."""
+    """Return the coefficients with their uncertainty.
+
+    Intervals and p-values use the `robust` covariance if there is one, with the t distribution.
+    """
     from scipy import special
 
     clusters, terms = len(model.clusters), len(model.design.terms)
@@ -56,7 +59,7 @@ def coefficient_table(
 
 
 def _levels(model: Matrices) -> tuple[Floats, list[str]]:
-    """The design's row for each level of its one covariate, and their names."""
+    """Return the design's row for each level of its one covariate, and their names."""
     if len(model.design.covariates) != 1 or not (only := model.design.covariates[0]).levels:
         raise LearnmapError("Log-odds by level need a model with one covariate, which is not a number.")
     rows = model.design.matrix(pd.DataFrame({only.name: only.levels}))
@@ -64,7 +67,7 @@ def _levels(model: Matrices) -> tuple[Floats, list[str]]:
 
 
 def _reach(design: Floats) -> Floats:
-    """The range of each term. An intercept far from the data is uncertain by that distance alone."""
+    """Return the range of each term. An intercept far from the data is uncertain by that distance alone."""
     ranges = np.ptp(design, axis=0)
     varying = ranges > 0
     distance = (np.abs(design[:, varying]).min(axis=0) / ranges[varying]).sum()

@@ -19,7 +19,7 @@ LEAST_INFORMATION = 1e-9
 
 
 class Information:
-    """Derivatives of the log-likelihood in the free log-probabilities and the whitened coefficients.
+    """This holds the log-likelihood's derivatives in the free log-probabilities and whitened coefficients.
 
     The E-step gives the exact gradient. Its central differences, a start in each lane, give the Hessian.
     """
@@ -36,7 +36,9 @@ class Information:
         self.count = logits[1:].size
 
     def conditional(self) -> Floats:
-        """The covariance if all else, and each unit's cluster, were known: the Markov chapter's kind."""
+        """Return the covariance if all else, and each unit's cluster, were known: the
+        Markov chapter's kind.
+        """
         totals = np.bincount(self.units.profile, self.weights, len(self.prior))
         prior, design = self.prior[:, 1:], self.units.design
         curvature = prior[:, :, None] * (np.eye(prior.shape[1]) - prior[:, None, :])
@@ -44,7 +46,7 @@ class Information:
         return self._unwhitened(_inverse(information.reshape(self.count, self.count)))
 
     def full(self) -> tuple[Floats, Floats]:
-        """The inverse of the observed information, and the sandwich that is robust by learner."""
+        """Return the inverse of the observed information, and the sandwich that is robust by learner."""
         free = self._free()
         if len(free) > MOST_PARAMETERS:
             raise LearnmapError(

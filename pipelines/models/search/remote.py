@@ -32,7 +32,7 @@ class RemoteError(LearnmapError):
 
 
 class Remote(Executor):
-    """Sends each array of the data once, and after that only its key."""
+    """This executor sends each array of the data once, and after that only its key."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
@@ -48,7 +48,10 @@ class Remote(Executor):
         return sum(self._threads.values())
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
-        """To the least busy worker. Dask would choose the one that has the data, and leave the rest idle."""
+        """Send a call to the least busy worker.
+
+        Dask would choose the one that has the data, and leave the rest idle.
+        """
         self._given = [entry for entry in self._given if not entry[0].done()]
         load = Counter(worker for _, worker in self._given)
         worker = min(self._threads, key=lambda one: (load[one] + 1) / self._threads[one])
@@ -75,7 +78,7 @@ class Remote(Executor):
         return self._arrays[id(value)]
 
     def check(self) -> None:
-        """Dask itself would wait for ever for a worker."""
+        """Raise an error if no worker is left, since Dask itself would wait for ever."""
         if (now := time.monotonic()) - self._checked < SECONDS_BETWEEN_CHECKS:
             return
         self._checked = now

@@ -26,7 +26,7 @@ def shapes_for(
     channels: tuple[Channel, ...],
     terms: int,
 ) -> list[Shape]:
-    """One for each combination of the numbers given."""
+    """Return a shape for each combination of the numbers given."""
     return [shape_for(*counts, channels, terms) for counts in _counts(clusters, states, states_per_cluster)]
 
 

@@ -27,7 +27,7 @@ def distances(
     indel: Literal["auto"] | float = 1.0,
     normalise: bool = False,
 ) -> pd.DataFrame:
-    """The optimal-matching distance between every two sequences.
+    """Return the optimal-matching distance between every two sequences.
 
     costs: of replacing one action by another. "transitions" is 2 less the probabilities of the two
         transitions between them; or give one number, or a symmetric matrix over `sequences.actions`.
@@ -57,7 +57,10 @@ def distances(
 
 
 def transition_costs(codes: Codes, offsets: Positions, size: int) -> Floats:
-    """Codes that often follow each other are cheap to exchange."""
+    """Return the cost of exchanging each two codes.
+
+    Codes that often follow each other are cheap to exchange.
+    """
     follows = (codes[:-1] != MISSING) & (codes[1:] != MISSING)
     follows[offsets[1:-1] - 1] = False
     edges = codes[:-1][follows].astype(np.int64) * size + codes[1:][follows]
@@ -67,7 +70,7 @@ def transition_costs(codes: Codes, offsets: Positions, size: int) -> Floats:
 
 
 def similarity_scores(codes: Codes, offsets: Positions) -> Floats:
-    """Each sequence's place on the first axis of a classical scaling of optimal-matching distances.
+    """Return each sequence's place on the first axis of a classical scaling of optimal-matching distances.
 
     To stay quick, a long sequence is represented by 64 evenly spaced events, and many sequences are
     placed by their distances to a fixed sample of landmarks (de Silva and Tenenbaum's landmark MDS).
@@ -90,7 +93,7 @@ def similarity_scores(codes: Codes, offsets: Positions) -> Floats:
 
 
 def _sample(kind: Positions, most: int) -> Positions:
-    """Rows drawn at random until there would be more than `most` distinct ones."""
+    """Draw rows at random until there would be more than `most` distinct ones."""
     shuffled = np.random.default_rng(0).permutation(kind)
     return shuffled[: np.sort(np.unique(shuffled, return_index=True)[1])[most]]
 
@@ -105,7 +108,7 @@ def _thinned(codes: Codes, offsets: Positions) -> tuple[Codes, Positions]:
 
 
 def _distinct(codes: Codes, offsets: Positions) -> tuple[Positions, Positions, Positions]:
-    """The codes and offsets of the distinct sequences, and which of them each sequence is."""
+    """Return the codes and offsets of the distinct sequences, and which of them each sequence is."""
     count = len(offsets) - 1
     units = as_segments(codes.astype(np.int32)[:, None], offsets, np.arange(count + 1), np.ones((count, 1)))
     distinct, kind = without_repeats(units)
@@ -142,7 +145,10 @@ def _with_missing(table: Floats) -> Floats:
 
 @compiled(nogil=True)
 def _match(codes: Positions, offsets: Positions, chosen: Positions, costs: Floats, indel: float) -> Floats:
-    """(sequences, chosen) distances. `chosen` ascends; when it holds them all, each pair is done once."""
+    """Return the distance from each sequence (rows) to each chosen one (columns).
+
+    `chosen` ascends; when it holds them all, each pair is done once.
+    """
     count = len(offsets) - 1
     square = len(chosen) == count
     found = np.zeros((count, len(chosen)))

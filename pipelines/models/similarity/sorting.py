@@ -10,7 +10,9 @@ MOST_STEPS = 64
 
 
 def by_start(codes: NDArray[np.integer], offsets: Positions) -> Positions:
-    """As in a dictionary, over the first 64 steps: by the first code, then the second, the shorter first."""
+    """Sort as a dictionary does, over the first 64 steps: by the first code, then the
+    second, shorter first.
+    """
     lengths, base = np.diff(offsets), int(codes.max()) + 3
     steps, per_key = min(int(lengths.max()), MOST_STEPS), int(62 / log2(base))
     keys = np.zeros((-(-steps // per_key), len(lengths)), np.int64)
