@@ -10,7 +10,6 @@ from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.comparison.sentences import p_text, without_p
 from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
-from learnmap.pipelines.inference.tactics.cluster_names import marking_actions, marking_step
 from learnmap.pipelines.inference.tactics.clusters import SMALLEST_SHARE, Clusters
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.event_log import EventLog
@@ -18,6 +17,7 @@ from learnmap.pipelines.logs.report import BLANK
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.naming import marking_actions, marking_step
 
 MOST_NAMED = 3
 RARELY = 0.25  # of the median number of sessions
@@ -57,9 +57,11 @@ def about_cluster(members: MarkovModel, everyone: MarkovModel) -> str:
     parts = [
         f"“{action}” is {_percent(members.frequencies[action] / members.n)} of its events "
         f"(class: {_percent(everyone.frequencies[action] / everyone.n)})."
-        for action in marking_actions(members, everyone.frequencies.to_numpy())[:1]
+        for code in marking_actions(members.frequencies.to_numpy(), everyone.frequencies.to_numpy())[:1]
+        for action in [members.actions[code]]
     ]
-    if step := marking_step(members, everyone):
+    if codes := marking_step(members.counts.to_numpy(), everyone.counts.to_numpy()):
+        step = members.actions[codes[0]], members.actions[codes[1]]
         here, usual = (_percent(model.probabilities.loc[step]) for model in (members, everyone))
         parts.append(f"After “{step[0]}”, {here} of steps go to “{step[1]}” (class: {usual}).")
     return " ".join(parts)

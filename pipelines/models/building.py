@@ -1,6 +1,7 @@
 """Models from known parameters: written down, or saved earlier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ from learnmap.pipelines.models.data.dataset import Per, learners_of
 from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
-from learnmap.pipelines.models.saving import parse
-from learnmap.pipelines.models.search.shapes import shape_for, shapes_for
+from learnmap.pipelines.models.saving import DAMAGED, SavedModel, SavedTactics, labels_of, parse
+from learnmap.pipelines.models.search.shapes import MOST_CLUSTERS, shape_for, shapes_for
 from learnmap.pipelines.models.vector import row_totals
 
 LARGEST_FILE = 32 * 2**20
+LONGEST_SAVED_NAME = 500
 
 
 def make_model(
@@ -50,6 +52,43 @@ def make_model(
 
 def model_from_json(text: str | bytes) -> Model:
     saved = parse(text)
+    model = _tactics(saved) if isinstance(saved, SavedTactics) else _chains(saved)
+    for names, count in (
+        (saved.cluster_names, len(model.clusters)),
+        (saved.state_names, len(model.all_states)),
+    ):
+        if names is not None and not (len(set(names) - {""}) == len(names) == count):
+            raise LearnmapError(DAMAGED)
+        if max(map(len, names or [""])) > LONGEST_SAVED_NAME:
+            raise LearnmapError(DAMAGED)
+    return replace(model, **labels_of(saved))
+
+
+def _tactics(saved: SavedTactics) -> Model:
+    from learnmap.pipelines.models.tactics.model import TacticModel
+    from learnmap.pipelines.models.tactics.traits import MOST_ORDERED, Traits
+
+    traits = Traits(len(saved.channels[0].values), saved.navigation, saved.ordered)
+    count, width, terms = len(saved.tactics), len(saved.tactics[0]), len(saved.design.terms)
+    manner = width > sum(traits.rows(manner=False))
+    if not (
+        saved.per == "sequence"
+        and [one.columns for one in saved.channels] == [(ACTION,)]
+        and all(0 <= code < traits.actions for code in (*saved.navigation, *saved.ordered))
+        and len(saved.ordered) <= MOST_ORDERED
+        and count <= MOST_CLUSTERS
+        and {len(row) for row in saved.tactics} == {sum(traits.rows(manner=manner))}
+        and [len(row) for row in saved.coefficients] == [count] * terms
+    ):
+        raise LearnmapError(DAMAGED)
+    shape = traits.shape(count, manner=manner, terms=terms)
+    vector = np.concatenate([np.ravel(saved.tactics), np.transpose(saved.coefficients).ravel()])
+    if np.min(saved.tactics) <= 0 or not (np.abs(row_totals(shape, vector) - 1) < 1e-6).all():
+        raise LearnmapError(DAMAGED)
+    return TacticModel(shape=shape, vector=vector, traits=traits, **labels_of(saved))
+
+
+def _chains(saved: SavedModel) -> Model:
     sizes = [len(initial) for initial in saved.probabilities.initial]
     states = sizes if saved.probabilities.emissions else None
     shape = shape_for(len(sizes), states, saved.channels, len(saved.design.terms))

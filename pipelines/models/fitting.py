@@ -18,6 +18,7 @@ from learnmap.pipelines.models.data.channels import ACTION, find_channels
 from learnmap.pipelines.models.data.covariates import design_for
 from learnmap.pipelines.models.data.dataset import Per, Weights, dataset_for, learners_of
 from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.naming import names_from_members
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
 from learnmap.pipelines.models.results.fitted import CRITERIA, Criterion, Fit, Request, Selection
 from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_folds
@@ -182,9 +183,16 @@ def fit(
             )
         )
     _warn_of_unconverged(fits)
+    fits = [_named(one) if one.model.clusters[1:] else one for one in fits]
     if isinstance(clusters, Iterable) or isinstance(states, Iterable):
         return Selection(fits=tuple(fits), criterion=criterion, seconds=seconds)
     return fits[0]
+
+
+def _named(fit: Fit) -> Fit:
+    """Return a mixture with its clusters' names in its model, which keeps them for any later log."""
+    names = names_from_members(fit.sequences, fit.sequence_clusters, len(fit.model.clusters))
+    return replace(fit, model=replace(fit.model, cluster_names=names))
 
 
 def _warn_of_unconverged(fits: list[Fit]) -> None:

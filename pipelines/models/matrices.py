@@ -28,6 +28,8 @@ class Matrices:
     channels: tuple[Channel, ...]
     design: Design
     per: Per
+    cluster_names: tuple[str, ...] | None = None  # these are saved with the model
+    state_names: tuple[str, ...] | None = None  # of `all_states`
 
     @property
     def layout(self) -> Shape:

@@ -14,6 +14,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.data.dataset import Weights, dataset_for
 from learnmap.pipelines.models.matrices import Matrices
+from learnmap.pipelines.models.naming import names_from_probabilities
 from learnmap.pipelines.models.results.scores import Scores
 from learnmap.pipelines.models.saving import to_json
 from learnmap.pipelines.models.search.compiling import warm_up
@@ -49,6 +50,10 @@ class Model(Matrices):
         The log's events keep the truth in the columns "simulated cluster" and "simulated state".
         """
         return simulate(self, np.atleast_1d(lengths), learners, attributes, np.random.default_rng(seed))
+
+    def own_cluster_names(self) -> tuple[str, ...]:
+        """Return names for the clusters that rest on the model's probabilities alone."""
+        return names_from_probabilities(self)
 
     def to_json(self) -> str:
         return to_json(self)

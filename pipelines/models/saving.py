@@ -1,7 +1,7 @@
 """The JSON form of a model. It holds labels and parameters, and nothing about any learner."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 import orjson
 
@@ -14,7 +14,10 @@ from learnmap.pipelines.models.kernels.lanes import Floats
 from learnmap.pipelines.models.matrices import Matrices
 from learnmap.pipelines.models.parameters import Parameters
 
-VERSION = 1
+# Only a model of tactics needs version 2. Others are still written in version 1, with their names added.
+VERSION, TACTICS_VERSION = 1, 2
+NAMES = ("cluster_names", "state_names")
+DAMAGED = "This is not a saved learnmap model, or it is damaged. Save the model again."
 Matrix = list[list[float]]
 
 
@@ -36,12 +39,26 @@ class SavedProbabilities:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SavedModel:
+class SavedLabels:
     format: Literal["learnmap model"]
     version: int
     per: Per
     channels: tuple[Channel, ...]
     design: Design
+    cluster_names: tuple[str, ...] | None = None
+    state_names: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedTactics(SavedLabels):
+    navigation: tuple[int, ...]  # positions among the actions
+    ordered: tuple[int, ...]
+    tactics: Matrix  # (clusters, cells) as `Traits.rows` lays them out
+    coefficients: Matrix  # (terms, clusters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedModel(SavedLabels):
     probabilities: SavedProbabilities
     coefficients: Matrix  # (terms, clusters)
     allowed: SavedProbabilities | None  # zero where a zero is fixed
@@ -62,36 +79,62 @@ def to_json(model: Matrices) -> str:
         )
 
     saved = SavedModel(
-        format="learnmap model",
         version=VERSION,
-        per=model.per,
-        channels=model.channels,
-        design=model.design,
+        **_labels(model),
         probabilities=probabilities(model.vector),
         coefficients=flat.coefficients(shape, model.vector).T.tolist(),
         allowed=None if shape.allowed.all() else probabilities(shape.allowed),
     )
-    return orjson.dumps(saved).decode()
+    return _text(saved)
 
 
-def parse(text: str | bytes) -> SavedModel:
+def tactics_to_json(model: Matrices, navigation: tuple[int, ...], ordered: tuple[int, ...]) -> str:
+    saved = SavedTactics(
+        version=TACTICS_VERSION,
+        **_labels(model),
+        navigation=navigation,
+        ordered=ordered,
+        tactics=model.vector[: len(model.shape.allowed)].reshape(len(model.clusters), -1).tolist(),
+        coefficients=flat.coefficients(model.shape, model.vector).T.tolist(),
+    )
+    return _text(saved)
+
+
+def labels_of(model: Matrices | SavedLabels) -> dict[str, Any]:
+    """Return the fields that a model and its saved form share."""
+    return {name: getattr(model, name) for name in ("per", "channels", "design", *NAMES)}
+
+
+def _labels(model: Matrices) -> dict[str, Any]:
+    return {"format": "learnmap model", **labels_of(model)}
+
+
+def _text(saved: SavedLabels) -> str:
+    """Names that are not given are left out, since projects know an unnamed model by its very text."""
+    content = {field.name: getattr(saved, field.name) for field in fields(saved)}
+    return orjson.dumps({name: one for name, one in content.items() if one or name not in NAMES}).decode()
+
+
+def parse(text: str | bytes) -> SavedModel | SavedTactics:
     from pydantic import TypeAdapter
 
-    problem = LearnmapError("This is not a saved learnmap model, or it is damaged. Save the model again.")
+    forms: dict[int, Any] = {VERSION: SavedModel, TACTICS_VERSION: SavedTactics}
     try:
-        version = orjson.loads(text)["version"]
-        saved = TypeAdapter(SavedModel).validate_json(text) if version == VERSION else None
+        form = forms.get(orjson.loads(text)["version"])
+        saved = form and TypeAdapter(form).validate_json(text)
     except (ValueError, TypeError, KeyError) as error:
-        raise problem from error
+        raise LearnmapError(DAMAGED) from error
     if saved is None:
         raise LearnmapError(
-            f"This model is not in format version {VERSION}. Update learnmap, or fit it again."
+            f"This model is not in format version {VERSION} or {TACTICS_VERSION}. "
+            "Update learnmap, or fit it again."
         )
     known = {covariate.name for covariate in saved.design.covariates}
     whole = all(
         one.values and {len(parts) for parts in one.values} == {len(one.columns)} for one in saved.channels
     )
     named = all(factor.covariate in known for term in saved.design.terms for factor in term)
-    if not (saved.channels and whole and saved.design.terms and named and saved.probabilities.initial):
-        raise problem
+    clusters = saved.tactics if isinstance(saved, SavedTactics) else saved.probabilities.initial
+    if not (saved.channels and whole and saved.design.terms and named and clusters):
+        raise LearnmapError(DAMAGED)
     return saved

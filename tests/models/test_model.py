@@ -55,8 +55,12 @@ def test_other_text_is_refused(text):
 def test_new_sequences_are_matched_by_name():
     model = lm.fit(lm.sequences(["abc", "acb", "bcb"])).model
     assert model.score(lm.sequences(["bcb"])).loglik == pytest.approx(np.log(1 / 3))
-    with pytest.raises(lm.LearnmapError, match="does not know “z”"):
-        model.score(lm.sequences(["az"]))
+    scored = model.score(lm.sequences(["azb"]))
+    assert scored.loglik == model.score(lm.sequences([["a", None, "b"]])).loglik
+    assert scored.unknown == {"z": 1}
+    assert scored.notes == ("The model never saw “z”, so 1 of the 3 events count as missing.",)
+    with pytest.raises(lm.LearnmapError, match="Every event is missing"):
+        model.score(lm.sequences(["yz"]))
 
 
 def test_labels_stay_text_in_a_summary(fit):

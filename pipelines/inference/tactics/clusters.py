@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.periods import week_numbers
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
-from learnmap.pipelines.inference.tactics.cluster_names import checked_cluster_names, descriptive_names
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
-from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.naming import checked_cluster_names, names_from_members
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.results.fitted import Fit, Selection
@@ -150,9 +149,13 @@ def clusters(fit: "Fit", names: Sequence[str] | None = None) -> Clusters:
     count = len(fit.model.clusters)
     if names is not None:
         return Clusters(fit, checked_cluster_names(names, count))
-    codes = fit.sequence_clusters
-    parts = [MarkovModel(fit.sequences.select(codes == one)) for one in range(count)]
-    return Clusters(fit, descriptive_names(parts, MarkovModel(fit.sequences)))
+    model = fit.model
+    if hasattr(fit, "search") and not fit.applied:
+        # Made afresh, since the fit's actions may have been masked since its model was named.
+        if hasattr(model, "traits"):
+            return Clusters(fit, model.own_cluster_names())
+        return Clusters(fit, names_from_members(fit.sequences, fit.sequence_clusters, count))
+    return Clusters(fit, model.cluster_names or model.own_cluster_names())
 
 
 def _likeness(some: Sequences, usual: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -8,9 +8,9 @@ import pandas as pd
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.permutation import ALPHA
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
-from learnmap.pipelines.inference.tactics.cluster_names import marks, numbered_if_alike
 from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.naming import marks, numbered_if_alike
 from learnmap.pipelines.text.names import find_column
 
 MOST_STRATEGIES = 4

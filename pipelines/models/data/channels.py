@@ -13,7 +13,7 @@ from learnmap.pipelines.logs.pace import DEFAULT_PACE, PACE, PACES, pace_codes
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.data.packing import distinct_rows
 from learnmap.pipelines.privacy.private_words import PrivateWords
-from learnmap.pipelines.text.names import find_column, quoted
+from learnmap.pipelines.text.names import find_column
 
 ACTION = "action"
 FIRST = "First"
@@ -39,18 +39,19 @@ class Channel:
         return tuple(" + ".join(parts) for parts in self.values)
 
     def codes(self, sequences: Sequences) -> NDArray[np.int32]:
-        """Each event as a position in `symbols`, or MISSING."""
+        """Return each event as a position in `symbols`. One that has no symbol here is MISSING."""
         codes, values = _read(sequences, self.columns, self.pace)
         known = {value: code for code, value in enumerate(self.values)}
-        used = np.bincount(codes + 1, minlength=len(values) + 1)[1:] > 0
-        if new := [
-            " + ".join(one) for one, seen in zip(values, used, strict=True) if seen and one not in known
-        ]:
-            raise LearnmapError(
-                f"The model does not know {quoted(new)} as {self.name}. "
-                "Exclude or rename them, or fit the model to a log that has them."
-            )
         return np.array([*(known.get(one, MISSING) for one in values), MISSING], np.int32)[codes]
+
+    def unknown(self, sequences: Sequences) -> dict[str, int]:
+        """Return the number of events of each value that occurs in the sequences and has no symbol here."""
+        codes, values = _read(sequences, self.columns, self.pace)
+        new = set(values) - set(self.values)
+        counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist() if new else [0] * len(values)
+        return {
+            " + ".join(one): count for one, count in zip(values, counts, strict=True) if count and one in new
+        }
 
 
 def find_channels(

@@ -97,7 +97,10 @@ def dataset_for(
     observed = np.add.reduceat((codes != MISSING).sum(axis=1), sequences.offsets[:-1])
     n = float(observed @ sequence_weights) / len(channels)
     if n == 0:
-        raise LearnmapError("Every event is missing. Check the channels and the coding of actions.")
+        raise LearnmapError(
+            f"Every event is missing to a model of {quoted(channels[0].symbols)}. "
+            "Check the channels and the coding of actions."
+        )
     in_order = as_segments(codes, sequences.offsets, segments_at, design.matrix(table)[row[first]])
     distinct, kind = without_repeats(in_order)
     return Dataset(

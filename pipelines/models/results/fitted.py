@@ -1,12 +1,14 @@
 """A fitted model with the story of its search, and a choice among several."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.model import Scored
+from learnmap.pipelines.models.results.plain_chain import plain_chain
 from learnmap.pipelines.models.search.racing import SearchReport
 from learnmap.pipelines.text.names import quoted
 from learnmap.pipelines.text.summary import Summary
@@ -51,16 +53,26 @@ class Fit(Scored):
         return self.search.starts_at_best
 
     @property
+    def applied(self) -> bool:
+        """Return whether the model was fitted to another log, and only applied to this one."""
+        return self.search.starts == 0
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        """What a reader should know before trusting the numbers."""
-        notes = []
-        if count := len(self.left_out):
-            names = quoted(covariate.name for covariate in self.model.design.covariates)
-            notes.append(f"Left out for lack of {names}: {count:,} learner{'s' * (count > 1)}.")
+        """Return what a reader should know before trusting the numbers."""
+        notes = list(super().notes)
         if redundant := self.model.design.redundant:
             notes.append(
                 f"Left out of the formula, because its other terms determine them: {quoted(redundant)}."
             )
+        notes += self._search_notes
+        if not self.applied and (empty := list(self.sizes.index[self.sizes["count"] == 0])):
+            notes.append(f"Nothing belongs to {quoted(empty)}. Fewer clusters would do.")
+        return tuple(notes)
+
+    @property
+    def _search_notes(self) -> list[str]:
+        notes = []
         if self.search.timed_out:
             notes.append("The time limit ended the search. More time may find a better fit.")
         elif not self.converged:
@@ -75,9 +87,7 @@ class Fit(Scored):
             notes.append(
                 "Starts were compared on a sample of this large log, and the best were fitted to all of it."
             )
-        if empty := list(self.sizes.index[self.sizes["count"] == 0]):
-            notes.append(f"Nothing belongs to {quoted(empty)}. Fewer clusters would do.")
-        return tuple(notes)
+        return notes
 
     def summary(self) -> Summary:
         model, tables = self.model, []
@@ -131,6 +141,14 @@ class Selection:
         sign = -1 if self.criterion == "held_out" else 1
         return min(self.fits, key=lambda fit: sign * getattr(fit, self.criterion))
 
+    @cached_property
+    def chain(self) -> Scored | None:
+        """Return the plain Markov chain on the same events, which hidden states must beat.
+
+        It is None unless the candidates have hidden states over one channel.
+        """
+        return plain_chain(self.fits[0])
+
     @property
     def table(self) -> pd.DataFrame:
         """A row for each of `fits`. `smallest` is the share of the smallest cluster, and `crispness`
@@ -156,6 +174,12 @@ class Selection:
         if (table["clusters"] == 1).all():
             table = table.drop(columns=["clusters", "smallest", "crispness"])
         lines = [f"Best by {CRITERIA[self.criterion]}: {self.best.model.title}"]
+        if chain := self.chain:
+            known = [name for name in ("loglik", "df", "n", "aic", "bic") if name in table]
+            row = pd.DataFrame([dict.fromkeys(table, "") | {name: getattr(chain, name) for name in known}])
+            table = pd.concat([row.set_axis(["plain chain"]), table])
+            if chain.bic <= min(fit.bic for fit in self.fits):
+                lines.append("The plain chain has a lower BIC than any of them: hidden states add nothing.")
         if any(fit.search.timed_out for fit in self.fits):
             lines.append(
                 "The time limit ended the search, so the comparison is not a fair one. Allow more time."

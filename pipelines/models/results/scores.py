@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.data.dataset import MOST_BYTES, Dataset, affordable
 from learnmap.pipelines.models.kernels import decoding
 from learnmap.pipelines.models.kernels.em import Expectations, step
@@ -18,6 +19,7 @@ from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
 from learnmap.pipelines.models.results.membership import Errors, coefficient_table, probabilities_by_level
 from learnmap.pipelines.models.results.standard_errors import Information
 from learnmap.pipelines.models.vector import moves
+from learnmap.pipelines.text.names import quoted
 
 NO_DATA = 1e-3  # fewer expected exits than this are none
 
@@ -56,6 +58,29 @@ class Scores:
     def left_out(self) -> tuple[str, ...]:
         """The learners who lack a covariate."""
         return self.data.left_out
+
+    @cached_property
+    def unknown(self) -> dict[str, int]:
+        """Return the number of events of each action, or other value, that the model never saw.
+
+        These events count as missing.
+        """
+        found = [pair for one in self.model.channels for pair in one.unknown(self.sequences).items()]
+        return dict(sorted(found, key=lambda pair: -pair[1]))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Return what a reader should know before trusting the numbers."""
+        notes = []
+        if count := len(self.left_out):
+            names = quoted(covariate.name for covariate in self.model.design.covariates)
+            notes.append(f"Left out for lack of {names}: {counted(count, 'learner')}.")
+        if events := sum(self.unknown.values()):
+            notes.append(
+                f"The model never saw {quoted(self.unknown)}, so {events:,} of the "
+                f"{counted(len(self.sequences.codes), 'event')} count as missing."
+            )
+        return tuple(notes)
 
     @cached_property
     def expectations(self) -> Expectations:
@@ -116,7 +141,7 @@ class Scores:
     @property
     def sequence_clusters(self) -> NDArray[np.int64]:
         """The position of each sequence's most probable cluster, whatever the unit."""
-        codes = self.assignments.cat.codes.to_numpy().astype(np.int64)
+        codes = self.expectations.posterior.argmax(axis=1)[self.data.kind]
         return np.repeat(codes, np.diff(self.data.in_order.segments_at))
 
     @cached_property
@@ -135,6 +160,10 @@ class Scores:
         totals = [np.bincount(codes, self.posterior[name] * self.data.weights, len(names)) for name in names]
         means = np.transpose(totals) / np.maximum(self.sizes[["count"]].to_numpy(), 1e-300)
         return pd.DataFrame(means, pd.Index(names, name="most probable"), names)
+
+    def initial(self, cluster: int | str | None = None) -> pd.Series:
+        """Return the probability of each first state in a cluster."""
+        return self.model.initial(cluster)
 
     def transition_counts(self, cluster: int | str | None = None) -> pd.DataFrame:
         """The expected number of each transition in a cluster."""

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
@@ -52,6 +52,14 @@ class Runner:
     @property
     def out_of_time(self) -> bool:
         return self.time_limit is not None and self.seconds > self.time_limit
+
+    def part(self, start: float, stop: float) -> "Runner":
+        """Return a runner for one stage of a search, whose progress runs between these fractions."""
+        if (report := self.progress) is None:
+            return self
+        return replace(
+            self, progress=lambda step: report(Progress(start + (stop - start) * step.fraction, "Fitting"))
+        )
 
     def run(self, searches: Sequence[Steps[Result]]) -> list[Result]:
         """Drive each search to its end. Callbacks are called from this thread only."""
