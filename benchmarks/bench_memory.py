@@ -14,11 +14,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from pyarrow import csv
 
+from benchmarks.simulated_log import simulated_log
 from benchmarks.visiting import Visitor, browser_session, hosted_server, jobs_on_board, until
 from learnmap.dashboard.jobs.failures import BROKEN
 from learnmap.dashboard.pages import PAGES
 from learnmap.dashboard.projects.demos import DEMOS
+from learnmap.pipelines.logs.demo.tactics import CLICKS
 
 EVENTS = 100_000
 MEGABYTE = 2**20  # as hosts count it
@@ -54,6 +57,16 @@ def browse(visitor, project):
         assert all(one.ok and BROKEN not in one.text for one in answers), (project, path)
 
 
+def course_in(folder):
+    log, grades = Path(folder, "moodle.csv"), Path(folder, "grades.csv")
+    clicks = list(CLICKS.values())[:-2]  # not the teacher's
+    course = simulated_log(EVENTS, len(clicks))
+    csv.write_csv(course.moodle_table(clicks), log)
+    names = [f"Learner {10 + number}" for number in range(len(course.grades))]
+    course.grades.set_axis(names).rename_axis("Full name").to_csv(grades)
+    return log, grades
+
+
 def await_jobs(data):
     until(lambda: not jobs_on_board(data, "status IN ('waiting', 'running')"), seconds=1_500)
 
@@ -71,6 +84,14 @@ def main(megabytes):
                     for demo in DEMOS:
                         browse(visitor, demo)
                     await_jobs(data)
+            if megabytes >= 1_000:
+                with peak_of(server, f"A course of {EVENTS:,} events, uploaded, browsed and fitted"):
+                    project = visitor.upload(*course_in(folder))
+                    visitor.start_fit(project)
+                    for _ in ("while it is fitted", "with its models"):
+                        browse(visitor, project)
+                        await_jobs(data)
+                    assert visitor.state_of_fit(project) == "done"
             for task, project, message in jobs_on_board(data, "status = 'failed'"):
                 print(f"Failed: {task} of {project}. {message}")
 

@@ -120,6 +120,13 @@ class Visitor:
             next(one for one in self.requests(clicking=True) if one["changedPropIds"] == [changed])
         )
 
+    def upload(self, *paths):
+        """Sends files through a `requests.Session`, and returns the id of their project."""
+        files = [("files", (path.name, path.read_bytes())) for path in paths]
+        answer = self.client.post(self.url + "/upload", files=files).json()
+        assert "open" in answer, answer
+        return answer["open"].partition("=")[2]
+
     def start_fit(self, project):
         """Asks for the hidden states of a project, unless their page has started the fit by itself."""
         if "job-start" in self.open("/states", project).text:

@@ -1,5 +1,6 @@
 """Every setting of the server. Each is an environment variable: LEARNMAP_ and its name in capitals."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,11 +9,12 @@ from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from learnmap.dashboard.hosting.memory import host_megabytes
+from learnmap.dashboard.hosting.memory import host_megabytes, megabytes_of
 from learnmap.pipelines.errors import LearnmapError
 
 PREFIX = "LEARNMAP_"
 SMALL_HOST_MB = 900
+RESERVED_MB = 70  # for gunicorn's own process, and the libraries' code
 ROOM_FOR_TWO_MB = 3_500
 
 
@@ -40,7 +42,7 @@ class ServerSettings(BaseSettings):
     total_jobs: PositiveInt = 30
     job_seconds: PositiveFloat = 300
     read_seconds: PositiveFloat = 25
-    memory_mb: PositiveFloat = _by_memory(lambda mb: min(1_500, mb // 2))
+    memory_mb: PositiveFloat = 1_500
     requests_per_minute: PositiveInt = 900
 
     hosts: str = ""
@@ -48,6 +50,15 @@ class ServerSettings(BaseSettings):
     proxies: Annotated[int, Field(ge=0)] = 0
     user_header: str | None = None
     proxy_secret: Annotated[str | None, Field(min_length=16, repr=False)] = None
+
+    @property
+    def share_mb(self) -> float:
+        """The memory for one web process together with its worker and its reader."""
+        return (self.host_mb - RESERVED_MB) / self.web_processes
+
+    def limit_mb(self) -> float:
+        """Return what a job or a reader may use now, beside the web process that asks."""
+        return round(max(0, min(self.memory_mb, self.share_mb - megabytes_of(os.getpid()))))
 
     @property
     def is_small(self) -> bool:

@@ -31,7 +31,7 @@ allocate_sparingly()
 wsgi_app = "learnmap.dashboard.hosting.wsgi:application()"
 workers = read_settings().web_processes  # not WEB_CONCURRENCY, which hosts work out for far smaller apps
 worker_class = "gthread"
-threads = 12
+threads = 64  # most of them only ever wait for a turn: see turns.py
 keepalive = 95  # longer than a proxy keeps an idle connection, or its next request may meet a closed one
 timeout = 120
 graceful_timeout = 10

@@ -22,6 +22,7 @@ MOST_AT_ONCE = 4  # uploads in one web process, so that its other threads stay f
 REMEDY = "Export a shorter period or fewer columns, as CSV, or run learnmap on your own machine."
 
 _uploading: set[str] = set()
+_readers: list[Child] = []  # the one that is running, if any
 _counting, _reading = threading.Lock(), threading.Lock()
 
 
@@ -42,23 +43,29 @@ def turn_of(visitor: str) -> Iterator[None]:
 def read_apart(read: Callable[[], Result], settings: ServerSettings, scratch: Path) -> Result:
     """`read` is a function of a module, or a partial of one."""
     with _reading:
-        reader = Child(_work, read, settings, scratch, hosted=True)
+        _readers.append(reader := Child(_work, read, settings, scratch, hosted=True))
         try:
             answer = _await(reader, settings)
         finally:
             reader.kill()
+            _readers.clear()
     if isinstance(answer, LearnmapError):
         raise answer
     return answer  # type: ignore[return-value]
+
+
+def megabytes_for_reading() -> float:
+    """Return the memory of this web process's reader, which is 0 while no upload is being read."""
+    return sum(reader.megabytes for reader in list(_readers))
 
 
 def _await(reader: Child, settings: ServerSettings) -> object:
     overdue = time.monotonic() + settings.read_seconds
     with suppress(EOFError, OSError):
         while (answer := reader.hear()) is None:
-            if reader.megabytes > settings.memory_mb:
+            if reader.megabytes > (limit := settings.limit_mb()):
                 return LearnmapError(
-                    f"Reading it needs more than the limit of {settings.memory_mb:g} MB of memory. {REMEDY}"
+                    f"Reading it needs more than the limit of {limit:g} MB of memory. {REMEDY}"
                 )
             if time.monotonic() > overdue:
                 return LearnmapError(

@@ -10,6 +10,8 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from learnmap.dashboard.app import create_app
 from learnmap.dashboard.hosting.compression import compress_scripts
 from learnmap.dashboard.hosting.server_log import log_without_data
+from learnmap.dashboard.hosting.shedding import keep_lean
+from learnmap.dashboard.hosting.turns import take_turns
 from learnmap.dashboard.hosting.upkeep import keep_up
 
 
@@ -20,7 +22,9 @@ def application() -> WSGIApplication:
     app.logger.handlers.clear()  # Dash adds one of its own
     server, settings = app.server, app.server.extensions["projects"].settings
     server.after_request(compress_scripts)
+    take_turns(server)
     server.extensions["jobs"].start()
+    threading.Thread(target=keep_lean, args=(server.extensions["projects"],), daemon=True).start()
     threading.Thread(target=keep_up, args=(server,), daemon=True, name="upkeep").start()
 
     def under_prefix(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:

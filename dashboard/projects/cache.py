@@ -37,6 +37,9 @@ class Workspace:
     def results(self, sessions_key: Hashable) -> Memo:
         return self._cuts.get(sessions_key, lambda: Memo(RESULTS_OF_SESSIONS))
 
+    def shed(self) -> bool:
+        return self._cuts.drop_oldest()
+
 
 class Library:
     def __init__(self, settings: ServerSettings, *, hosted: bool) -> None:
@@ -88,6 +91,12 @@ class Library:
     def forget(self, project_id: str | None) -> None:
         for memo in (self._tables, self._workspaces):
             memo.forget(lambda key: key[0] == project_id)
+
+    def shed(self) -> bool:
+        """Free something, but keep the log that was used last. Say whether there was anything to free."""
+        if self._tables.drop_oldest() | self._workspaces.drop_oldest():
+            return True
+        return any(workspace.shed() for workspace in self._workspaces.values())
 
     def sweep(self) -> None:
         self.data.sweep()

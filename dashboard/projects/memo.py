@@ -31,6 +31,16 @@ class Memo:
     def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         return self._recall(key, compute)
 
+    def drop_oldest(self) -> bool:
+        """Free the result that was used longest ago, unless it is the only one. Say whether one was freed."""
+        with self._changed:
+            self._kept.expire()
+            return len(self._kept) > 1 and bool(self._kept.popitem())
+
+    def values(self) -> list[Any]:
+        with self._changed:
+            return list(self._kept.values())
+
     def forget(self, unwanted: Callable[[Any], bool]) -> None:
         """Frees the results with such keys, and those that are too old."""
         with self._changed:
