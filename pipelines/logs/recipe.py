@@ -3,7 +3,7 @@
 The command line imports this module to build its options, so it stays free of heavy imports.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ DEFAULT_GAP = "15min"
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 RowOrder = Literal["newest-first", "oldest-first"]
+Overlap = Literal["replace", "keep-both"]
 RuleTest = Literal["is", "contains", "starts with"]
 
 
@@ -69,6 +70,16 @@ class Filters(_Strict):
     attributes: tuple[AttributeFilter, ...] = ()
 
 
+@dataclass(frozen=True)
+class LearnerTable(_Strict):
+    """The settings of the one table of learners that is called `table`, in place of those for all."""
+
+    table: str
+    key: str | None = None
+    overlap: Overlap | None = None
+    used: bool = True
+
+
 def _setting(default: Any, explanation: str) -> Any:
     return field(default=default, metadata={"help": explanation})
 
@@ -94,10 +105,19 @@ class Recipe(_Strict):
     learners_key: str | None = _setting(
         None, "The column of the learners' table that says who a row is about."
     )
+    learners_overlap: Overlap | None = _setting(
+        None, "What a later table of learners does where an earlier one has other values."
+    )
     gap: str | None = _setting(
         None, f"A longer pause starts a new session: {DEFAULT_GAP} unless set, or none."
     )
     min_length: int = _setting(1, "Leave out sessions with fewer events.")
     max_length: int | None = _setting(None, "Cut longer sessions after this many events.")
+    learner_tables: tuple[LearnerTable, ...] = ()
     coding: Coding = Coding()
     filters: Filters = Filters()
+
+    @property
+    def of_log_alone(self) -> "Recipe":
+        """The recipe without the settings for tables of learners, which change no event."""
+        return replace(self, learners_key=None, learners_overlap=None, learner_tables=())

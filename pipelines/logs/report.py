@@ -25,7 +25,7 @@ class StaffMember:
 
 @dataclass(frozen=True)
 class LearnerMatch:
-    """Who in the table of grades and attributes was found in the log."""
+    """Who in the tables of grades and attributes was found in the log."""
 
     file: str
     key: str
@@ -34,6 +34,8 @@ class LearnerMatch:
     only_in_log: tuple[str, ...]
     only_in_table: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # the attributes that it gave
+    tables: tuple["LearnerMatch", ...] = ()  # of all the tables together: the same for each by itself
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -48,12 +48,13 @@ def about_time(sessions: Sequences) -> list[str]:
 
 
 def about_match(match: LearnerMatch) -> str:
+    files = "The files also have" if len(match.tables) > 1 else "The file also has"
     everyone = len(match.matched) + len(match.only_in_log)
     return (
         f"Found {len(match.matched):,} of the {counted(everyone, 'learner')} "
         f"in {match.file}, by “{match.key}”."
         + (
-            f" The file also has {len(match.only_in_table):,} who are not learners in the log."
+            f" {files} {len(match.only_in_table):,} who are not learners in the log."
             if match.only_in_table
             else ""
         )

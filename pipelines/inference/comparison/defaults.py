@@ -8,12 +8,16 @@ import pandas as pd
 
 from learnmap.pipelines.inference.comparison.periods import session_days
 from learnmap.pipelines.inference.comparison.splits import is_cut_by_default, level_names
+from learnmap.pipelines.logs.learners.letters import letter_ranks
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.logs.sources.moodle.strings import languages
 
 # The likeliest names of a course's outcome come first.
 GRADE_NAMES = (
-    r"final.*(grade|mark|score|result)|course.?total",
-    r"^(final|total|overall)$",
+    r"final.*(grade|mark|score|result)|course.?total|^("
+    + "|".join(re.escape(name) for language in languages().values() for name in language.course_total)
+    + ")",
+    r"^(final|total|overall|(final )?results?)$",
     r"grade|mark|score",
 )
 ACHIEVEMENT = r"\bgpa\b|achiev"  # the last resort, which may be bands such as High and Low
@@ -27,9 +31,14 @@ def usable_attributes(learners: pd.DataFrame) -> pd.DataFrame:
 
 
 def grade_attribute(learners: pd.DataFrame) -> str | None:
-    """The column that looks most like a final grade. Its name decides, never how well it separates maps."""
+    """The column that looks most like a final grade. Its name decides, never how well it separates maps.
+
+    It may hold letters, which `letter_ranks` turns into numbers.
+    """
     numbers = [name for name in reversed(learners.columns) if is_cut_by_default(learners[name])]
-    grades = [name for words in GRADE_NAMES for name in numbers if re.search(words, name, re.I)]
+    graded = [name for name in reversed(learners.columns) if re.search("|".join(GRADE_NAMES), name, re.I)]
+    letters = [name for name in graded if letter_ranks(learners[name]) is not None]
+    grades = [name for words in GRADE_NAMES for name in numbers + letters if re.search(words, name, re.I)]
     bands = [name for name in reversed(learners.columns) if re.search(ACHIEVEMENT, name, re.I)]
     return next(iter(grades + bands), None)
 

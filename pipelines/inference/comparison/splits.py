@@ -9,6 +9,7 @@ import pandas as pd
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.tallies import Floats, Positions
+from learnmap.pipelines.logs.learners.letters import letter_rank, letter_ranks
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.text.names import find_column
 
@@ -28,7 +29,10 @@ def split_learners(
     if levels is not None and split not in (None, "levels"):
         raise LearnmapError("Give either levels or a split, not both.")
     cuts: tuple[float, ...] = ()
-    if levels is not None or split == "levels" or (split is None and not is_cut_by_default(values)):
+    ranks = letter_ranks(values) if levels is None and split != "levels" else None
+    if ranks is not None and (split is not None or values.nunique() > MOST_GROUPS):
+        group, names = _by_letter(values, ranks, "median" if split is None else split)
+    elif levels is not None or split == "levels" or (split is None and not is_cut_by_default(values)):
         group, names = _by_level(values, levels)
     elif pd.api.types.is_any_real_numeric_dtype(values):
         group, names, cuts = _by_number(values, "median" if split is None else split)
@@ -42,10 +46,12 @@ def is_cut_by_default(values: pd.Series) -> bool:
 
 
 def level_names(values: pd.Series) -> list[str]:
-    """In the order of their groups: numbers and ranks from the highest, anything else sorted."""
+    """In the order of their groups: numbers, ranks and letters from the highest, anything else sorted."""
     names = [_text(level) for level in pd.factorize(values, sort=True)[1]]
     if all(name.casefold() in RANKS for name in names):
         return sorted(names, key=lambda name: RANKS.index(name.casefold()))
+    if all(letter_rank(name) is not None for name in names):
+        return sorted(names, key=lambda name: -(letter_rank(name) or 0))
     return names[::-1] if pd.api.types.is_any_real_numeric_dtype(values) else names
 
 
@@ -114,6 +120,24 @@ def _by_number(values: pd.Series, split: str | float) -> tuple[Positions, list[s
     kept = [len(cuts), 0] if extremes else list(range(len(cuts), -1, -1))
     band = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers, side="right"))
     return pd.Index(kept).get_indexer(band), [f"{values.name} {bands[one]}" for one in kept], cuts
+
+
+def _by_letter(values: pd.Series, ranks: pd.Series, split: str | float) -> tuple[Positions, list[str]]:
+    """Cuts letter grades as their ranks would be cut, or at a letter, and names each group by its letters."""
+    text = str(split).strip()
+    if (lowest := letter_rank(text.upper())) is not None:
+        better = ranks[[(letter_rank(str(one)) or 0) >= lowest for one in values]].dropna()
+        if len(better) in (0, ranks.count()):
+            raise LearnmapError(f"A cut at {text} leaves one group of “{values.name}” empty. Choose another.")
+        split = better.min()
+    elif text.lower() not in QUANTILES and not text.endswith("%"):
+        raise LearnmapError(
+            f"“{values.name}” holds letter grades. Cut at a letter, or choose median, quartiles or levels."
+        )
+    group, bands, _ = _by_number(ranks, split)
+    letters = [level_names(values[group == at]) for at in range(len(bands))]
+    spans = [" to ".join(dict.fromkeys([*some[:1], *some[-1:]])) for some in letters]
+    return group, [f"{values.name} {span}" for span in spans]
 
 
 def _cuts(numbers: Floats, shares: tuple[float, ...]) -> tuple[float, ...]:

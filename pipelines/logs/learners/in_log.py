@@ -1,13 +1,15 @@
 """What the log's own columns say about its learners."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.logs.importing.columns import Columns
-from learnmap.pipelines.logs.learners.attributes import identifiers, typed_attributes
+from learnmap.pipelines.logs.learners.attributes import IDENTIFIER, MOSTLY, identifiers, typed_attributes
 from learnmap.pipelines.logs.sources.source import FILE, Source
 from learnmap.pipelines.logs.values import distinct
-from learnmap.pipelines.text.names import first_column
+from learnmap.pipelines.text.names import first_column, squash
 
 ROWS_TRIED_FIRST = 5_000
 
@@ -20,13 +22,13 @@ def describe_learners(
     about_events = {*source.fixed_columns, *vars(columns).values(), FILE}
     candidates = [name for name in details if source.has_attributes and name not in about_events]
     codes = learner.cat.codes.to_numpy()
+    found = {}
+    for name in dict.fromkeys(declared + candidates):
+        value_of = _usual if name in declared or re.fullmatch(IDENTIFIER, squash(name)) else _fixed
+        if value_of(details[name].iloc[:ROWS_TRIED_FIRST], codes[:ROWS_TRIED_FIRST]) is not None:
+            found[name] = value_of(details[name], codes)
     fixed = pd.DataFrame(
-        {
-            name: values
-            for name in dict.fromkeys(declared + candidates)
-            if _fixed(details[name].iloc[:ROWS_TRIED_FIRST], codes[:ROWS_TRIED_FIRST]) is not None
-            and (values := _fixed(details[name], codes)) is not None
-        },
+        {name: values for name, values in found.items() if values is not None},
         pd.RangeIndex(len(learner.cat.categories)),
     ).set_axis(pd.Index(learner.cat.categories, name="learner"))
     identifying = [name for name in fixed if name in declared or name in identifiers(fixed[[name]])]
@@ -42,3 +44,16 @@ def _fixed(column: pd.Series, learner: np.ndarray) -> pd.Series | None:
     if (np.diff(codes, prepend=-1) != 0)[~first].any():
         return None
     return values.iloc[codes[first]].astype("str").set_axis(learner[first])
+
+
+def _usual(column: pd.Series, learner: np.ndarray) -> pd.Series | None:
+    """Like `_fixed`, for a column of ids, which a few stray rows must not spoil."""
+    if (fixed := _fixed(column, learner)) is not None:
+        return fixed
+    codes, values = distinct(column)
+    uses = pd.DataFrame({"learner": learner, "code": codes})[codes >= 0].value_counts()
+    usual = uses[2 * uses > uses.groupby("learner").transform("sum")]
+    pairs = usual.index.to_frame()
+    if usual.sum() < MOSTLY * uses.sum() or pairs["code"].nunique() < MOSTLY * len(pairs):
+        return None
+    return values.iloc[pairs["code"]].astype("str").set_axis(pairs["learner"].to_numpy())
