@@ -16,16 +16,19 @@ from learnmap.pipelines.logs.pace import DEFAULT_PACE
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.data.channels import ACTION, find_channels
 from learnmap.pipelines.models.data.covariates import design_for
-from learnmap.pipelines.models.data.dataset import Per, Weights, dataset_for, learners_of
+from learnmap.pipelines.models.data.dataset import Dataset, Per, Weights, dataset_for, learners_of
 from learnmap.pipelines.models.model import Model
 from learnmap.pipelines.models.naming import names_from_members
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
 from learnmap.pipelines.models.results.fitted import CRITERIA, Criterion, Fit, Request, Selection
+from learnmap.pipelines.models.results.plain_chain import one_state_loglik, plain_chain
 from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_folds
 from learnmap.pipelines.models.search.compiling import warm_up
+from learnmap.pipelines.models.search.ladder import Yardsticks, climb_ladder, is_ladder
 from learnmap.pipelines.models.search.remote import connected
 from learnmap.pipelines.models.search.running import Progress, Runner, Steps
 from learnmap.pipelines.models.search.shapes import Counts, shapes_for
+from learnmap.pipelines.models.search.starts import flat
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7
@@ -50,6 +53,7 @@ class FitOptions(TypedDict, total=False):
     left_to_right: bool
     one_start_state: bool
     starts: int | None
+    grow: bool
     seed: int
     folds: Folds
     criterion: Criterion | None
@@ -98,6 +102,7 @@ def fit(
     left_to_right: bool = False,
     one_start_state: bool = False,
     starts: int | None = None,
+    grow: bool = False,
     seed: int = 0,
     folds: Folds = None,
     criterion: Criterion | None = None,
@@ -120,6 +125,7 @@ def fit(
     weights: how many times each sequence counts, or a column of the table of learners.
     start: values for the first start. Its zeros are not fixed; those of `allowed` are.
     starts: run exactly this many to convergence, in place of the default search.
+    grow: start each number of states from the one below, and stop where more have stopped gaining.
     folds: also score held-out learners, in this many folds or "leave-one-out", and choose by that.
     time_limit: seconds after which the best fit so far is returned.
     cancel: polled during the search; when it returns true, `Cancelled` is raised.
@@ -150,6 +156,12 @@ def fit(
     data = dataset_for(sequences, channels=found, design=design, per=per, weights=weights)
     fold_of = np.empty(0, np.int64) if folds is None else deal_folds(data, folds, seed)
     given = [flatten(start or Parameters(), shape, found) for shape in shapes]
+    models = [Model(shape=one, vector=flat(one), channels=found, design=design, per=per) for one in shapes]
+    if grow and (starts or folds or start or not is_ladder(shapes)):
+        raise LearnmapError(
+            "Only a plain range of hidden states can grow, such as states=range(2, 10). "
+            "Leave out clusters, fixed zeros, starts and folds, or leave out grow."
+        )
 
     with nullcontext() if cluster is None else connected(cluster) as remote:
         warm_up(progress)  # before the clock starts
@@ -168,16 +180,16 @@ def fit(
         pooled, numbers = data.pooled_weights(), np.unique(fold_of).tolist()
         searches: list[Steps[Any]] = [candidate.fit(pooled, runner) for candidate in candidates]
         searches += [one.hold_out(data, fold_of, fold, runner) for one in candidates for fold in numbers]
-        answers = iter(runner.run(searches))
+        answers = iter(_grown(models, data, runner, seed) if grow else runner.run(searches))
         seconds, fits = runner.seconds, []
-    for shape, (vector, report) in zip(shapes, list(islice(answers, len(shapes))), strict=True):
+    for model, (vector, report) in zip(models, list(islice(answers, len(models))), strict=False):
         scores = list(islice(answers, len(numbers)))
         fits.append(
             Fit(
-                model=Model(shape=shape, vector=vector, channels=found, design=design, per=per),
+                model=replace(model, vector=vector),
                 data=data,
                 search=replace(report, timed_out=report.timed_out or any(late for _, late in scores)),
-                request=Request(seed=seed, folds=folds, from_start=start is not None),
+                request=Request(seed=seed, folds=folds, from_start=start is not None, grown=grow),
                 seconds=seconds,
                 held_out=sum(score for score, _ in scores) if scores else None,
             )
@@ -187,6 +199,15 @@ def fit(
     if isinstance(clusters, Iterable) or isinstance(states, Iterable):
         return Selection(fits=tuple(fits), criterion=criterion, seconds=seconds)
     return fits[0]
+
+
+def _grown(models: list[Model], data: Dataset, runner: Runner, seed: int) -> list[Any]:
+    chain, units = plain_chain(models[0], data), data.units_for(models[-1].shape)
+    marks = Yardsticks(
+        one_state=one_state_loglik(models[0], data), chain_bic=chain.bic if chain else np.inf, n=data.n
+    )
+    shapes = [model.shape for model in models]
+    return climb_ladder(shapes, units, data.pooled_weights(), marks, runner=runner, seed=seed)
 
 
 def _named(fit: Fit) -> Fit:

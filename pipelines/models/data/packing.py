@@ -66,11 +66,15 @@ def without_repeats(units: Units) -> tuple[Units, Integers]:
     kind, first = distinct_rows(np.column_stack([pd.factorize(keys)[0], units.profile]))
     # Neighbours of one length let the processor predict where each loop ends.
     order = np.argsort(np.diff(bounds)[first], kind="stable")
-    kept = first[order]
+    return some_units(units, first[order]), np.argsort(order)[kind]
+
+
+def some_units(units: Units, kept: Integers) -> Units:
+    """Return the units at these positions. They must be all segments, with no counted moves."""
     segment_counts = np.diff(units.segments_at)[kept]
     segments = _spans(units.segments_at[kept], segment_counts)
     lengths = np.diff(units.events_at)[segments]
-    distinct = units._replace(
+    return units._replace(
         cells_at=np.zeros(len(kept) + 1, np.int64),
         segments_at=offsets(segment_counts),
         entry=units.entry[segments],
@@ -78,7 +82,6 @@ def without_repeats(units: Units) -> tuple[Units, Integers]:
         events=units.events[_spans(units.events_at[segments], lengths)],
         profile=units.profile[kept],
     )
-    return distinct, np.argsort(order)[kind]
 
 
 def excerpts(units: Units, share: float, random: np.random.Generator) -> Units:

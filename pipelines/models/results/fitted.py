@@ -24,6 +24,7 @@ class Request:
     seed: int
     folds: int | str | None = None
     from_start: bool = False  # whether the user gave starting values
+    grown: bool = False  # whether each number of states started from the one below
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -147,7 +148,7 @@ class Selection:
 
         It is None unless the candidates have hidden states over one channel.
         """
-        return plain_chain(self.fits[0])
+        return plain_chain(self.fits[0].model, self.fits[0].data)
 
     @property
     def table(self) -> pd.DataFrame:

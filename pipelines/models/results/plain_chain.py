@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from learnmap.pipelines.models.data.dataset import Dataset
 from learnmap.pipelines.models.kernels.em import Climbs, climb, step
 from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.search.racing import CONVERGED
@@ -14,9 +15,8 @@ from learnmap.pipelines.models.vector import emissions, moves, normalised, shape
 MOST_CYCLES = 30
 
 
-def plain_chain(hidden: Scored) -> Scored | None:
+def plain_chain(model: Model, data: Dataset) -> Scored | None:
     """Return the best chain for the events of a hidden model, or None if no chain sees the same events."""
-    model, data = hidden.model, hidden.data
     size = len(model.channels[0].symbols)
     if (
         not model.hidden
@@ -32,6 +32,14 @@ def plain_chain(hidden: Scored) -> Scored | None:
         vector = climb(shape, units, weights, Climbs.begin(vector), MOST_CYCLES, CONVERGED).parameters
     chain = Model(shape=shape, vector=vector[0], channels=model.channels, design=model.design, per=model.per)
     return Scored(model=chain, data=data)
+
+
+def one_state_loglik(model: Model, data: Dataset) -> float:
+    """Return the log-likelihood of a hidden model's events if all were drawn from one state."""
+    shape = shape_of([1], model.shape.symbols.tolist(), model.shape.terms)
+    counts = step(shape, data.units_for(shape), data.pooled_weights(), flat(shape)[None]).counts[0]
+    seen = [one[one > 0] for at in range(len(model.channels)) for one in emissions(shape, counts, 0, at)]
+    return float(sum(one @ np.log(one / one.sum()) for one in seen))
 
 
 def memory_gain(hidden: Scored, chain: Scored) -> float:

@@ -71,6 +71,28 @@ def work_per_step(shape: Shape, units: Units) -> float:
     return recursion + counting + regression + (15 if shape.size < CACHED_PARAMETERS else 50) * shape.size
 
 
+def sampled(
+    shape: Shape, units: Units, weights: Floats, size: int, random: np.random.Generator
+) -> tuple[Units, Floats, float]:
+    """Return an unbiased sample of about `size` events or counted moves, its weights, and its share of all.
+
+    The units that were not drawn stay, with a weight of zero.
+    """
+    sizes = np.diff(units.cells_at) + np.diff(units.events_at[units.segments_at])
+    if sizes.sum() <= size:
+        return units, weights, 1.0
+    rate = max(size / (sizes @ weights), FEWEST_SAMPLED_UNITS / weights.sum())
+    chance = np.minimum(weights * rate, 1.0)
+    drawn = random.random(len(chance)) < chance
+    weights = np.divide(weights, chance, out=np.zeros(len(chance)), where=drawn)
+    kept = sizes[drawn].sum()
+    # A few long sequences are sampled within, unless fixed zeros tie a state to a sequence's start.
+    if kept > 2 * size and len(shape.symbols) and shape.allowed.all():
+        units = excerpts(units, size / kept, random)
+        kept = np.diff(units.events_at[units.segments_at])[drawn].sum()
+    return units, weights, float(kept / sizes.sum())
+
+
 class Search:
     """One model on one weighting of the units."""
 
@@ -88,14 +110,14 @@ class Search:
 
     def every_start(self, count: int, given: Floats) -> Steps[tuple[Floats, SearchReport]]:
         """Run `count` starts to convergence."""
-        climbs = yield from self._advance(self._fresh(count, given), MOST_CYCLES, CONVERGED, until=0.95)
-        best = yield from self._advance(_leaders(climbs, 1), MOST_CYCLES, POLISHED, until=1.0)
-        return self._conclude(best, climbs.loglik, starts=self.started, perturbed=0, sampled=False)
+        climbs = yield from self.advance(self._fresh(count, given), MOST_CYCLES, CONVERGED, until=0.95)
+        best = yield from self.advance(leaders(climbs, 1), MOST_CYCLES, POLISHED, until=1.0)
+        return self.conclude(best, climbs.loglik, starts=self.started, perturbed=0, sampled=False)
 
     def best_optimum(self, effort: Effort, given: Floats) -> Steps[tuple[Floats, SearchReport]]:
         everything, share = (self.units, self.weights), self._sample()
         count = effort.fresh * (2 if self.step_work < CHEAP_STEP and effort is THOROUGH else 1)
-        found = yield from self._race(self._fresh(count, given), FRESH_RACE, until=0.35)
+        found = yield from self.race(self._fresh(count, given), FRESH_RACE, until=0.35)
         # Where many random starts agree there are few optima, and little to gain by perturbing.
         # A mixture's optima can lie that close together, and a small gain may lead on to a large one.
         near = max(SAME_OPTIMUM, SAME_VALLEY * abs(found.loglik.max()) * (len(self.shape.states) == 1))
@@ -106,28 +128,28 @@ class Search:
             if spent >= 1:
                 break
             best = found.loglik.max()
-            children = starting.near(self.shape, self._parents(found), self.pooled, self.random)
+            children = starting.near(self.shape, self.parents(found), self.pooled, self.random)
             until = 0.35 + 0.5 * max(spent, (idle + 1) / patience)
-            arrivals = yield from self._race(Climbs.begin(children), PERTURBED_RACE, until=until)
-            found = _leaders(Climbs.join([found, arrivals]), 8 * WIDTH)
+            arrivals = yield from self.race(Climbs.begin(children), PERTURBED_RACE, until=until)
+            found = leaders(Climbs.join([found, arrivals]), 8 * WIDTH)
             idle = 0 if found.loglik[0] > best + near else idle + 1
             if _at_best(found.loglik, near) >= 2 * WIDTH:
                 break
 
         starts = self.started
-        finalists = _leaders(found, 2 * WIDTH if effort is THOROUGH else WIDTH)
-        finalists = yield from self._advance(finalists, 60, max(CONVERGED, effort.tolerance), until=0.9)
+        finalists = leaders(found, 2 * WIDTH if effort is THOROUGH else WIDTH)
+        finalists = yield from self.advance(finalists, 60, max(CONVERGED, effort.tolerance), until=0.9)
         logliks = np.concatenate([finalists.loglik, np.sort(found.loglik)[: -len(finalists.loglik)]])
         if share < 1:
             (self.units, self.weights), self.step_work = everything, self.step_work / share
             # What the sample never saw has sunk to zero, from where EM would take long to lift it.
-            revived = 0.99 * _leaders(finalists, WIDTH).parameters + 0.01 * self.pooled
-            finalists = yield from self._advance(
+            revived = 0.99 * leaders(finalists, WIDTH).parameters + 0.01 * self.pooled
+            finalists = yield from self.advance(
                 Climbs.begin(normalised(self.shape, revived)), 10, ROUGH, 0.95
             )
         tolerance = effort.tolerance if self.step_work < CHEAP_STEP else max(effort.tolerance, CONVERGED / 2)
-        best_climb = yield from self._advance(_leaders(finalists, 1), effort.cycles, tolerance, until=1.0)
-        return self._conclude(best_climb, logliks, starts=starts, perturbed=starts - fresh, sampled=share < 1)
+        best_climb = yield from self.advance(leaders(finalists, 1), effort.cycles, tolerance, until=1.0)
+        return self.conclude(best_climb, logliks, starts=starts, perturbed=starts - fresh, sampled=share < 1)
 
     def _fresh(self, count: int, given: Floats) -> Climbs:
         """The first start takes the user's values, which are NaN where there are none."""
@@ -135,48 +157,37 @@ class Search:
         parameters[0] = normalised(self.shape, np.where(np.isnan(given), parameters[0], given))
         return Climbs.begin(parameters)
 
-    def _parents(self, found: Climbs) -> Floats:
+    def parents(self, found: Climbs) -> Floats:
         """Mostly the best optimum, and sometimes the next few, which may lie in other valleys."""
-        ranked = _leaders(found, len(found.loglik))
+        ranked = leaders(found, len(found.loglik))
         distinct = np.flatnonzero(np.diff(ranked.loglik, prepend=np.inf) < -SAME_OPTIMUM)
         ranks = self.random.geometric(0.4, PERTURBED_PER_ROUND) - 1
         return ranked.parameters[distinct[ranks % len(distinct)]]
 
     def _sample(self) -> float:
         """Swap the data for an unbiased sample if the log is large. Returns the share kept."""
-        units = self.units
-        sizes = np.diff(units.cells_at) + np.diff(units.events_at[units.segments_at])
-        if sizes.sum() <= SAMPLE_SIZE:
-            return 1.0
-        rate = max(SAMPLE_SIZE / (sizes @ self.weights), FEWEST_SAMPLED_UNITS / self.weights.sum())
-        chance = np.minimum(self.weights * rate, 1.0)
-        drawn = self.random.random(len(chance)) < chance
-        self.weights = np.divide(self.weights, chance, out=np.zeros(len(chance)), where=drawn)
-        kept = sizes[drawn].sum()
-        # A few long sequences are sampled within, unless fixed zeros tie a state to a sequence's start.
-        if kept > 2 * SAMPLE_SIZE and len(self.shape.symbols) and self.shape.allowed.all():
-            self.units = excerpts(units, SAMPLE_SIZE / kept, self.random)
-            kept = np.diff(self.units.events_at[self.units.segments_at])[drawn].sum()
-        share = float(kept / sizes.sum())
+        self.units, self.weights, share = sampled(
+            self.shape, self.units, self.weights, SAMPLE_SIZE, self.random
+        )
         self.step_work *= share
         return share
 
-    def _race(self, climbs: Climbs, heats: tuple[tuple[int, float], ...], *, until: float) -> Steps[Climbs]:
+    def race(self, climbs: Climbs, heats: tuple[tuple[int, float], ...], *, until: float) -> Steps[Climbs]:
         begun = self.fraction
         for heat, (cycles, kept) in enumerate(heats, start=1):
-            climbs = yield from self._advance(
+            climbs = yield from self.advance(
                 climbs, cycles, ROUGH, begun + (until - begun) * heat / len(heats)
             )
-            climbs = _leaders(climbs, int(len(climbs.loglik) * kept))
+            climbs = leaders(climbs, int(len(climbs.loglik) * kept))
         return climbs
 
-    def _advance(self, climbs: Climbs, cycles: int, tolerance: float, until: float) -> Steps[Climbs]:
+    def advance(self, climbs: Climbs, cycles: int, tolerance: float, until: float) -> Steps[Climbs]:
         """Climb until converged or for `cycles`, in calls short enough to cancel between them."""
         if self._out_of_time():
             if climbs.cycles.any():
                 return climbs
             # With no time left a few starts still take one cycle, so that there is a best one.
-            climbs, cycles = _leaders(climbs, WIDTH), 1
+            climbs, cycles = leaders(climbs, WIDTH), 1
         affordable = max(1, int(WORK_PER_CALL / (STEPS_PER_CYCLE * self.step_work)))
         begun, done, workers = self.fraction, 0, self.runner.workers
         while done < cycles and len(active := np.flatnonzero(climbs.gain >= tolerance)):
@@ -205,7 +216,7 @@ class Search:
         self.timed_out = self.runner.out_of_time
         return self.timed_out
 
-    def _conclude(
+    def conclude(
         self, best: Climbs, logliks: Floats, *, starts: int, perturbed: int, sampled: bool
     ) -> tuple[Floats, SearchReport]:
         return best.parameters[0], SearchReport(
@@ -223,7 +234,7 @@ def _cut(positions: Integers, size: int) -> list[Integers]:
     return np.split(positions, range(size, len(positions), size))
 
 
-def _leaders(climbs: Climbs, count: int) -> Climbs:
+def leaders(climbs: Climbs, count: int) -> Climbs:
     return climbs.take(np.argsort(-climbs.loglik, kind="stable")[: max(count, 1)])
 
 

@@ -42,6 +42,33 @@ def near(shape: Shape, parents: Floats, pooled: Floats, random: np.random.Genera
     return normalised(shape, children)
 
 
+def with_another_state(
+    smaller: Shape, parents: Floats, shape: Shape, pooled: Floats, random: np.random.Generator
+) -> Floats:
+    """Return a child of each parent, a hidden Markov model with one state fewer, in which a state is split.
+
+    The halves differ by chance, in what they emit and where they lead.
+    """
+    children, size = at_random(shape, pooled, len(parents), random), int(smaller.states[0])
+    for number, (child, parent) in enumerate(zip(children, parents, strict=True)):
+        halves = [number % size, size]
+        origin = np.append(np.arange(size), halves[0])
+        block, fresh = moves(shape, child, 0), random.choice([0.02, 0.1, 0.3])
+        inherited = moves(smaller, parent, 0)[np.ix_([0, *origin + 1], origin)]
+        noise = np.exp(random.normal(size=(2, *block.shape)))
+        inherited[:, halves] *= noise[0][:, halves] / 3
+        inherited[np.add(halves, 1)] *= noise[1][np.add(halves, 1)]
+        if random.random() < 0.5:  # the halves seldom lead to each other
+            inherited[np.add(halves, 1), halves[::-1]] *= 0.1
+        block += (1 - fresh) * (inherited / inherited.sum(axis=1, keepdims=True) - block)
+        for channel in range(len(shape.symbols)):
+            shows = emissions(shape, child, 0, channel)
+            inherited = emissions(smaller, parent, 0, channel)[origin]
+            inherited[halves] *= np.exp(random.normal(size=(2, shows.shape[1])))
+            shows += (1 - fresh) * (inherited / inherited.sum(axis=1, keepdims=True) - shows)
+    return normalised(shape, children)
+
+
 def _rearrange(shape: Shape, child: Floats, donor: Floats, random: np.random.Generator) -> None:
     """Give up one cluster or hidden state, and use it to split another or to start afresh."""
     clusters, channels = len(shape.states), range(len(shape.symbols))
