@@ -12,11 +12,12 @@ from learnmap.pipelines.models.data.covariates import Design
 from learnmap.pipelines.models.data.dataset import Per
 from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.kernels.lanes import Floats
+from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import find_column
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Matrices:
+class Matrices(Result):
     """These are the probabilities of a mixture of chains or of hidden Markov models, with their labels.
 
     A plain hidden Markov model is a mixture of one. Methods take a cluster by its position or its name,
@@ -41,15 +42,17 @@ class Matrices:
 
     @property
     def clusters(self) -> tuple[str, ...]:
+        """Return the names of the clusters, from "Cluster 1"."""
         return tuple(f"Cluster {number + 1}" for number in range(len(self.shape.states)))
 
     @property
     def df(self) -> int:
-        """Every free parameter, also those estimated at zero."""
+        """Return the number of free parameters, also those estimated at zero."""
         return flat.free_parameters(self.shape)
 
     @property
     def title(self) -> str:
+        """Name the kind of model and its size, as in "Mixture of 3 Markov chains"."""
         sizes = self.shape.states.tolist()
         if not self.hidden:
             return f"Mixture of {len(sizes)} Markov chains" if sizes[1:] else "Markov chain"
@@ -59,7 +62,7 @@ class Matrices:
 
     @property
     def all_states(self) -> tuple[str, ...]:
-        """The states of every cluster, numbered as in paths and state probabilities."""
+        """Return the states of every cluster, numbered as in paths and state probabilities."""
         if len(self.clusters) == 1:
             return self.states()
         return tuple(f"{cluster}: {state}" for cluster in self.clusters for state in self.states(cluster))
@@ -75,21 +78,23 @@ class Matrices:
         raise LearnmapError(f"Choose a cluster: 0 to {len(names) - 1}, or a name such as “{names[0]}”.")
 
     def states(self, cluster: int | str | None = None) -> tuple[str, ...]:
-        """The states of a chain are its actions."""
+        """Return the names of a cluster's states. The states of a chain are its actions."""
         if not self.hidden:
             return self.channels[0].symbols
         return tuple(f"State {number + 1}" for number in range(self.shape.states[self.position(cluster)]))
 
     def initial(self, cluster: int | str | None = None) -> pd.Series:
+        """Return the probability that a sequence starts in each state."""
         block = flat.moves(self.shape, self.vector, self.position(cluster))
         return pd.Series(block[0], self.states(cluster), name="initial")
 
     def transitions(self, cluster: int | str | None = None) -> pd.DataFrame:
+        """Return the probability of each state (columns) after each other (rows)."""
         block, states = flat.moves(self.shape, self.vector, self.position(cluster)), self.states(cluster)
         return pd.DataFrame(block[1:], pd.Index(states, name="from"), pd.Index(states, name="to"))
 
     def emissions(self, cluster: int | str | None = None, *, channel: str | None = None) -> pd.DataFrame:
-        """Of the first channel, unless another is named."""
+        """Return each hidden state's probability of each symbol, in the first channel unless one is named."""
         if not self.hidden:
             raise LearnmapError("Only a model with hidden states has emissions. Look at its transitions.")
         names = [one.name for one in self.channels]
@@ -101,7 +106,7 @@ class Matrices:
         )
 
     def prior(self, design: Floats) -> Floats:
-        """Cluster probabilities for each row of a design matrix."""
+        """Return the cluster probabilities for each row of a design matrix."""
         logits = design @ flat.coefficients(self.shape, self.vector).T
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import learnmap as lm
-from learnmap.pipelines.figures.charts.activity_plot import activity_over_time
 from learnmap.pipelines.inference import findings
+from learnmap.pipelines.inference.timelines.activity_counts import activity_over_time
 
 TREND = np.array([1.5, 1.3, 2, 1, 1, 1.8, 0.7, 0.6, 0.5, 0.9])
 

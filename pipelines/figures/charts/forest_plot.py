@@ -86,7 +86,7 @@ def forest_plot(
         traces,
         layout={
             "template": template(dark=dark),
-            "height": 80 + 40 * bool(sides) + height,
+            "height": 80 + (40 if sides else 0) + height,
             "showlegend": bool(sides),
             "legend": LEGEND,
             "hovermode": "y",

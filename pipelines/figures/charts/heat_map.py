@@ -49,8 +49,12 @@ def transition_heat_map(model: MarkovModel, *, dark: bool = False) -> go.Figure:
     ticks = [plain_text(name, LONGEST_TICK) for name in names]
     axis = named_axis(ticks)
     no_exits = np.isnan(probabilities).all(axis=1)
-    rows = [tick + " (no data)" * bool(empty) for tick, empty in zip(ticks, no_exits, strict=True)]
-    part = f" (the {len(codes)} most frequent of {len(occurring):,} actions)" * (len(codes) < len(occurring))
+    rows = [f"{tick} (no data)" if empty else tick for tick, empty in zip(ticks, no_exits, strict=True)]
+    part = (
+        f" (the {len(codes)} most frequent of {len(occurring):,} actions)"
+        if len(codes) < len(occurring)
+        else ""
+    )
     return go.Figure(
         heat,
         layout={

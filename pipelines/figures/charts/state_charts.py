@@ -96,14 +96,16 @@ def emission_heat_map(emissions: pd.DataFrame, *, dark: bool = False) -> go.Figu
         zmax=1,
         colorscale=theme.layout.colorscale.sequential,
         colorbar={"thickness": 10, "outlinewidth": 0, "tickformat": ".0%"},
-        text=[[f"{share:.0%}" * (share >= 0.005) for share in row] for row in shown.to_numpy().tolist()],
+        text=[
+            [f"{share:.0%}" if share >= 0.005 else "" for share in row] for row in shown.to_numpy().tolist()
+        ],
         texttemplate="%{text}",
         hovertext=[[f"<b>{plain_text(a)}</b><br>{plain_text(b)}" for a in shown] for b in shown.index],
         hovertemplate="%{hovertext}: %{z:.1%}<extra></extra>",
         xgap=2,
         ygap=2,
     )
-    part = f"The {len(shown)} likeliest of {emissions.shape[1]:,}" * (len(shown) < emissions.shape[1])
+    part = f"The {len(shown)} likeliest of {emissions.shape[1]:,}" if len(shown) < emissions.shape[1] else ""
     layout = {
         "template": theme,
         "height": 150 + len(shown) * (32 if len(shown) <= MOST_WITH_NUMBERS else 20),

@@ -99,7 +99,7 @@ def _node(name: str, colour: str, starts: pd.Series, names: tuple[str, str], sup
         ring=abs(difference),
         ring_colour=NEUTRAL if supported is False else MORE if difference > 0 else LESS,
         tooltip=(
-            *[f"{note.capitalize()}, the difference between these:"] * bool(note),
+            *([f"{note.capitalize()}, the difference between these:"] if note else []),
             *(f"{who}: starts {share:.1%} of sessions" for who, share in zip(names, starts, strict=True)),
             *verdict,
         ),

@@ -52,6 +52,6 @@ def _foot(scene: Scene, caption: str, room: int) -> tuple[str, int]:
         parts.append(f'<g transform="translate({x:.0f} {y})">{legend_mark(entry)}</g>')
         write(entry.text, x + MARK_WIDTH)
         x += needed
-    y += FOOT_LINE * bool(scene.legend)
+    y += FOOT_LINE if scene.legend else 0
     write(caption, 0)
     return "".join(parts), y + FOOT_LINE

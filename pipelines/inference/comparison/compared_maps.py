@@ -41,6 +41,7 @@ class MapPair(Pair, MappedResult):
     initial: pd.DataFrame
     frequencies: pd.DataFrame
     frequencies_p: float
+    grouping: Grouping  # of which these are two groups
 
     @property
     def sentences(self) -> list[str]:
@@ -186,7 +187,7 @@ def compare_maps(grouping: Grouping, *, weight: Weight, seed: int, draws: int | 
     # Tested apart: with one map, longer sessions alone change how often each action occurs.
     amounts = compare_tallies([frequency_tally(owned, weight)], grouping, draws=draws, seed=seed)
     pairs = tuple(
-        MapPair(pair.first, pair.second, pair.p, edges, initial, frequencies, amount.p)
+        MapPair(pair.first, pair.second, pair.p, edges, initial, frequencies, amount.p, grouping)
         for (pair, (edges, initial)), (amount, (frequencies,)) in zip(maps, amounts, strict=True)
     )
     return Comparison(grouping, pairs, weight, draws, seed)

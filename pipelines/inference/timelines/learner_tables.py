@@ -76,7 +76,7 @@ def about_learner(own: Sequences, everyone: Sequences) -> str:
     typical = np.median(np.unique(everyone.learner, return_counts=True)[1])
     sentence = (
         f"{counted(len(own), 'session')} and {counted(len(own.codes), 'event')}; "
-        f"the class’s median is {typical:,.10g} session{'s' * int(typical != 1)}."
+        f"the class’s median is {typical:,.10g} session{'' if typical == 1 else 's'}."
     )
     actions = own.codes[own.codes != MISSING]
     if len(np.unique(actions)) < 2:

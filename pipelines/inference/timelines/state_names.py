@@ -12,7 +12,9 @@ CLEAR_SHARE, CLEAR_STEP = 0.05, 0.15  # differences in probability that are wort
 
 
 def state_names(model: Model, cluster: int | str | None = None) -> tuple[str, ...]:
-    """Each state's number, what it emits most in the first channel, and how it differs from any like it."""
+    """Return each state's number, what it emits most in the first channel, and how it differs from any like
+    it.
+    """
     emissions = model.emissions(cluster)
     tops = [row.nlargest(1 if row.max() >= MOSTLY else 2).index for _, row in emissions.iterrows()]
     names = []
@@ -27,7 +29,7 @@ def state_names(model: Model, cluster: int | str | None = None) -> tuple[str, ..
 def _mark(
     model: Model, cluster: int | str | None, state: int, alike: list[int], named: list[str]
 ) -> str | None:
-    """What clearly sets a state apart: its place in a session, another action, or what follows it."""
+    """Say what clearly sets a state apart: its place in a session, another action, or what follows it."""
     emissions, starts = model.emissions(cluster), model.initial(cluster).to_numpy()
     if starts[state] - starts[alike].max() >= CLEAR_STEP:
         return "at the start"

@@ -24,7 +24,7 @@ MOST_SYMBOLS = 2000
 
 @dataclass(frozen=True)
 class Channel:
-    """One column, or several combined into one alphabet."""
+    """A channel is one column, or several combined into one alphabet."""
 
     columns: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]  # of each symbol, one for each column
@@ -97,7 +97,7 @@ def _check_impersonal(sequences: Sequences, channels: tuple[Channel, ...]) -> No
 
 
 def _names_learners(sequences: Sequences, column: str) -> bool:
-    """Whether each value is one learner's own, as names are. A saved model would keep them."""
+    """Tell whether each value is one learner's own, as names are. A saved model would keep them."""
     codes = pd.factorize(sequences.log.events[column].iloc[sequences.rows])[0]
     pairs = np.column_stack([codes, sequences.event_learner])[codes != MISSING]
     distinct = pairs[distinct_rows(pairs)[1]]
@@ -124,7 +124,7 @@ def _column(
 def _read(
     sequences: Sequences, columns: tuple[str, ...], pace: tuple[str, str]
 ) -> tuple[NDArray[np.int32], tuple[tuple[str, ...], ...]]:
-    """Codes and the values that they stand for. Only the combinations that occur are symbols."""
+    """Return codes and the values that they stand for. Only the combinations that occur are symbols."""
     codes, labels = zip(
         *(_column(sequences, one, pace, combined=len(columns) > 1) for one in columns), strict=True
     )

@@ -47,7 +47,7 @@ class Dataset:
         return affordable(shape, self._counted[size])
 
     def pooled_weights(self, chosen: NDArray[np.bool_] | bool = True) -> Floats:
-        """The weight of each distinct unit, counting only the chosen units."""
+        """Return the weight of each distinct unit, counting only the chosen units."""
         return np.bincount(self.kind, self.weights * chosen).astype(float)
 
 

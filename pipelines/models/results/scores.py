@@ -19,14 +19,15 @@ from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
 from learnmap.pipelines.models.results.membership import Errors, coefficient_table, probabilities_by_level
 from learnmap.pipelines.models.results.standard_errors import Information
 from learnmap.pipelines.models.vector import moves
+from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import quoted
 
 NO_DATA = 1e-3  # fewer expected exits than this are none
 
 
 @dataclass(frozen=True, eq=False)
-class Paths:
-    """The most probable hidden paths, aligned with `sequences.codes`."""
+class Paths(Result):
+    """These are the most probable hidden paths, aligned with `sequences.codes`."""
 
     codes: NDArray[np.int32]  # (events,) positions in `states`
     states: tuple[str, ...]
@@ -34,6 +35,7 @@ class Paths:
     log_probability: Floats  # (units,) of the path and the observations together
 
     def to_lists(self) -> list[list[str]]:
+        """Return the names of the states along each sequence."""
         return [
             part.tolist() for part in np.split(np.array(self.states, object)[self.codes], self.offsets[1:-1])
         ]
@@ -43,7 +45,7 @@ class Paths:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Scores:
+class Scores(Result):
     """Tables of clusters have a row for each unit: a sequence or, with per="learner", a learner."""
 
     model: Matrices
@@ -51,12 +53,12 @@ class Scores:
 
     @property
     def sequences(self) -> Sequences:
-        """Those that were scored: all but the sequences of `left_out`."""
+        """Return the sequences that were scored: all but those of `left_out`."""
         return self.data.sequences
 
     @property
     def left_out(self) -> tuple[str, ...]:
-        """The learners who lack a covariate."""
+        """Return the learners who lack a covariate."""
         return self.data.left_out
 
     @cached_property
@@ -90,29 +92,36 @@ class Scores:
 
     @cached_property
     def logliks(self) -> pd.Series:
-        """Of each unit, unweighted."""
+        """Return the log-likelihood of each unit, unweighted."""
         values = self.expectations.logliks[0][self.data.kind]
         return pd.Series(np.where(values < IMPOSSIBLE / 2, -np.inf, values), self._index, name="loglik")
 
     @cached_property
     def loglik(self) -> float:
+        """Return the log-likelihood of all units, each with its weight."""
         return float((self.logliks.to_numpy() * self.data.weights).sum())
 
     @property
     def df(self) -> int:
+        """Return the number of free parameters, also those estimated at zero."""
         return self.model.df
 
     @property
     def n(self) -> float:
-        """Observed events. One that is missing in some channels counts as the share observed."""
+        """Return the number of observed events.
+
+        One that is missing in some channels counts as the share observed.
+        """
         return self.data.n
 
     @property
     def aic(self) -> float:
+        """Return Akaike's information criterion. Lower is better."""
         return aic(self)
 
     @property
     def bic(self) -> float:
+        """Return the Bayesian information criterion. Lower is better."""
         return bic(self)
 
     @cached_property
@@ -123,30 +132,30 @@ class Scores:
 
     @cached_property
     def prior(self) -> pd.DataFrame:
-        """Cluster probabilities from the covariates alone."""
+        """Return each unit's cluster probabilities from the covariates alone."""
         units = self.data.in_order
         return pd.DataFrame(self.model.prior(units.design)[units.profile], self._index, self.model.clusters)
 
     @cached_property
     def posterior(self) -> pd.DataFrame:
-        """Cluster probabilities given the events too."""
+        """Return each unit's cluster probabilities given its covariates and its events."""
         return pd.DataFrame(self.expectations.posterior[self.data.kind], self._index, self.model.clusters)
 
     @cached_property
     def assignments(self) -> pd.Series:
-        """The most probable cluster of each unit."""
+        """Return the most probable cluster of each unit."""
         codes = self.posterior.to_numpy().argmax(axis=1)
         return pd.Series(pd.Categorical.from_codes(codes, self.model.clusters), self._index, name="cluster")
 
     @property
     def sequence_clusters(self) -> NDArray[np.int64]:
-        """The position of each sequence's most probable cluster, whatever the unit."""
+        """Return the position of each sequence's most probable cluster, whatever the unit."""
         codes = self.expectations.posterior.argmax(axis=1)[self.data.kind]
         return np.repeat(codes, np.diff(self.data.in_order.segments_at))
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
-        """How many units each cluster is the most probable for, and its mean prior probability."""
+        """Return how many units each cluster is the most probable for, and its mean prior probability."""
         weights = self.data.weights
         counts = np.bincount(self.assignments.cat.codes, weights, len(self.model.clusters))
         prior = np.average(self.prior, axis=0, weights=weights)
@@ -155,7 +164,10 @@ class Scores:
 
     @cached_property
     def classification(self) -> pd.DataFrame:
-        """Mean cluster probabilities (columns) by most probable cluster (rows). Zeros if it is empty."""
+        """Return the mean cluster probabilities (columns) by most probable cluster (rows).
+
+        Zeros if it is empty.
+        """
         codes, names = self.assignments.cat.codes, self.model.clusters
         totals = [np.bincount(codes, self.posterior[name] * self.data.weights, len(names)) for name in names]
         means = np.transpose(totals) / np.maximum(self.sizes[["count"]].to_numpy(), 1e-300)
@@ -166,19 +178,23 @@ class Scores:
         return self.model.initial(cluster)
 
     def transition_counts(self, cluster: int | str | None = None) -> pd.DataFrame:
-        """The expected number of each transition in a cluster."""
+        """Return the expected number of each transition in a cluster."""
         counts = moves(self.model.shape, self.expectations.counts[0], self.model.position(cluster))[1:]
         labelled = self.model.transitions(cluster)
         return pd.DataFrame(counts, labelled.index, labelled.columns)
 
     def transitions(self, cluster: int | str | None = None) -> pd.DataFrame:
-        """The model's, with a row of zeros for a state that these sequences never leave: no data."""
+        """Return the model's transitions, with a row of zeros (no data) for a state that is
+        never left here.
+        """
         has_exits = self.transition_counts(cluster).sum(axis="columns") >= NO_DATA
         return self.model.transitions(cluster).mul(has_exits, axis="index")
 
     def paths(self, *, within_cluster: bool = False) -> Paths:
-        """Viterbi paths. In a mixture the best path may lie outside a unit's most probable cluster;
-        `within_cluster` keeps it inside.
+        """Return the most probable hidden paths, by the Viterbi algorithm.
+
+        In a mixture the best path may lie outside a unit's most probable cluster; `within_cluster` keeps it
+        inside.
         """
         shape = self.model.shape
         prior = self.prior.to_numpy()
@@ -191,7 +207,7 @@ class Scores:
         return Paths(codes, self.model.all_states, self.sequences.offsets, best)
 
     def state_probabilities(self, *, filtered: bool = False) -> pd.DataFrame:
-        """A row for each event: given its whole unit or, if `filtered`, only the events up to it."""
+        """Return each state's probability at each event, given its whole unit or, if `filtered`, its past."""
         shape, states = self.model.shape, self.model.all_states
         if len(self.sequences.codes) * len(states) * 8 > MOST_BYTES:
             raise LearnmapError(
@@ -204,7 +220,7 @@ class Scores:
 
     @property
     def robust(self) -> bool:
-        """Whether standard errors are robust by learner, as they are when learners have several sequences."""
+        """Tell whether standard errors are robust by learner, as when learners have several sequences."""
         return len(np.unique(self.sequences.learner)) < len(self.sequences)
 
     @cached_property
@@ -214,7 +230,7 @@ class Scores:
     def coefficients(
         self, *, errors: Errors = "full", reference: int | str = 0, by_level: bool = False
     ) -> pd.DataFrame:
-        """Log-odds of each cluster against the reference, with standard errors, 95% intervals and p-values.
+        """Return each cluster's log-odds against the reference, with errors, intervals and p-values.
 
         A standard error is infinite where the data do not determine the coefficient. "conditional"
         errors treat all other parameters as known, as the Markov chapter does, and are too small.
@@ -234,7 +250,7 @@ class Scores:
         )
 
     def probabilities_by_level(self) -> pd.DataFrame:
-        """Mean prior cluster probabilities if everyone had each level, or each quartile of a number."""
+        """Return the mean prior cluster probabilities if everyone had each level, or each quartile."""
         return probabilities_by_level(self.model, self.data)
 
     def __repr__(self) -> str:

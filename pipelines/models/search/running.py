@@ -16,17 +16,19 @@ Result = TypeVar("Result")
 
 
 class Cancelled(Exception):
-    """The caller's `cancel()` returned true."""
+    """This is raised when the caller's `cancel()` returns true during a search."""
 
 
 @dataclass(frozen=True)
 class Progress:
+    """This says how far a search has come, as a `fraction` from 0 to 1 and a `message`."""
+
     fraction: float  # from 0 to 1, and never falling
     message: str
 
 
 class Batch(NamedTuple):
-    """Independent calls of functions of arrays, and how far the search that wants them has come."""
+    """A batch holds independent calls on arrays, and how far the search that wants them has come."""
 
     calls: list[partial[Any]]
     fraction: float
