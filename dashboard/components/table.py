@@ -1,12 +1,20 @@
-"""A sortable table that downloads as CSV."""
+"""A sortable table that downloads as CSV.
+
+A long table reaches the browser cut short. Its button sends the request that drew it once more,
+with the table's name in a header, and the answer is then every row. Any server process can give
+that answer, wherever on a page the table stands. assets/components/table.js is the other half.
+"""
 
 import json
+from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 import dash_ag_grid as dag
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import MATCH, Input, Output, State, callback, dcc, html
+from dash import MATCH, Input, Output, State, callback, dcc, get_relative_path, html
+from flask import Response, after_this_request, has_request_context, request
 
 from learnmap.dashboard.components.parts import hint, icon
 from learnmap.dashboard.components.when_seen import WhenSeen
@@ -26,12 +34,16 @@ def table(
     name: str,
     *,
     total: int | None = None,
+    whole: Callable[[], pd.DataFrame] | None = None,
     digits: int = 3,
     rows_shown: int = 10,
     column_options: dict[str, dict[str, Any]] | None = None,
     grid_options: dict[str, Any] | None = None,
 ) -> html.Div:
-    """`name` is unique on the page and names the download. `total` is the length of a table already cut."""
+    """Return a grid with its CSV button. `name` is unique on the page and names the download.
+
+    Where the whole table is costly to make, give its first rows, its length as `total`, and `whole`.
+    """
     total = total or len(frame)
     shown = frame.iloc[:MOST_ROWS]
     # Users' column names may hold dots, which the grid would take for paths.
@@ -61,16 +73,31 @@ def table(
         className="grid",
     )
     count = f"{total:,} rows" if total == len(shown) else f"The first {len(shown):,} of {total:,} rows"
+    saving: dict[str, Any] = {"id": {"type": "table-save", "name": name}}
+    if total > len(shown) and has_request_context():
+        saving = _saving_whole(name, whole or (lambda: frame))
     button = dmc.Button(
         "CSV",
-        id={"type": "table-save", "name": name},
         leftSection=icon("download"),
         variant="subtle",
         size="compact-sm",
+        **saving,
     )
     foot = html.Div([hint(count if total > rows_shown else ""), button], className="table-foot")
     file = dcc.Download(id={"type": "table-file", "name": name})
     return html.Div([WhenSeen(grid, height), foot, file], className="table")
+
+
+def _saving_whole(name: str, whole: Callable[[], pd.DataFrame]) -> dict[str, Any]:
+    """Return the properties of a cut table's button, and answer the request if that button sent it."""
+    if request.headers.get("X-Whole-Table") == quote(name, safe="!*'()"):
+        content = csv_bytes(whole())
+        after_this_request(lambda _: Response(content, mimetype="text/csv"))
+    return {
+        "data-whole-table": name,
+        "data-address": get_relative_path("/_dash-update-component"),
+        "data-request": request.get_data(as_text=True),
+    }
 
 
 def _column(field: str, title: str, values: pd.Series, digits: int) -> dict[str, Any]:

@@ -6,10 +6,16 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from learnmap.pipelines.privacy.derived import group_names, lettered_groups
+from learnmap.pipelines.privacy.disclosure import by_default
+from learnmap.pipelines.privacy.mask import Mask
+
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from learnmap.pipelines.figures.maps.scene import Scene
+    from learnmap.pipelines.inference.comparison.groups import Grouping
+    from learnmap.pipelines.logs.event_log import EventLog
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,12 +23,27 @@ class Map:
     """The map of a group or a cluster, or a graph of hidden states. A notebook shows it."""
 
     _scene: "Scene"
+    _log: "EventLog | None" = None
+    _grouping: "Grouping | None" = None  # whose groups it names
 
-    def save(self, path: str | Path, **view: Any) -> None:
+    def save(self, path: str | Path, *, names: bool = False, **view: Any) -> None:
         """Write it as .svg, .png or .pdf, with the settings of `MarkovMap.save`."""
         from learnmap.pipelines.figures.output.map_saving import save_map
 
-        save_map(self._scene, path, view)
+        save_map(self._scene, path, view, (lambda scene: scene) if names else self._masked)
+
+    def _masked(self, scene: "Scene") -> "Scene":
+        from learnmap.pipelines.figures.maps.masked import masked_scene
+
+        grouping = self._grouping
+        if self._log is None:
+            return scene
+        if grouping is None or grouping.values is None:
+            return masked_scene(scene, Mask(self._log), {})
+        mask = Mask(self._log, by_default(self._log, str(grouping.values.name)))
+        shown = group_names(mask, grouping.values, grouping.names, min(one.size for one in grouping.groups))
+        groups = dict(zip(grouping.names, shown or lettered_groups(grouping.names), strict=True))
+        return masked_scene(scene, mask, groups)
 
     def __repr__(self) -> str:
         return f"<Map: {self._scene.title}>"

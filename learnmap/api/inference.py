@@ -58,9 +58,11 @@ Arguments = ParamSpec("Arguments")
 class Comparison(comparison.Comparison):
     """A comparison that can draw itself. `pair` is one of `pairs`; without it, `main` is drawn."""
 
-    def save(self, path: str | Path, *, pair: MapPair | None = None, **view: Any) -> None:
+    def save(
+        self, path: str | Path, *, pair: MapPair | None = None, names: bool = False, **view: Any
+    ) -> None:
         """Write the difference map as .svg, .png or .pdf, with the settings of any map."""
-        self._difference(pair or self.main).save(path, **view)
+        self._difference(pair or self.main).save(path, names=names, **view)
 
     def group_map(self, group: int | str) -> Map:
         """One group's own map, by its position or its name. All groups share a layout."""
@@ -70,7 +72,9 @@ class Comparison(comparison.Comparison):
         if group not in (*names, *range(len(names))):
             raise LearnmapError(f"There is no group “{group}”. Give a position from 0, or {quoted(names)}.")
         position = names.index(group) if isinstance(group, str) else group
-        return Map(group_scene(self, self.groups[position], self._layout))
+        return Map(
+            group_scene(self, self.groups[position], self._layout), self.grouping.sequences.log, self.grouping
+        )
 
     def forest_plot(self, *, pair: MapPair | None = None) -> "Figure":
         """The largest differences between transitions, with their intervals, as a Plotly figure."""
@@ -86,7 +90,7 @@ class Comparison(comparison.Comparison):
     def _difference(self, pair: MapPair) -> Map:
         from learnmap.pipelines.figures.maps.comparison_maps import pair_scene
 
-        return Map(pair_scene(pair, layout=self._layout))
+        return Map(pair_scene(pair, layout=self._layout), self.grouping.sequences.log, self.grouping)
 
     def _repr_html_(self) -> str:
         return notebook_html([self._difference(self.main)], sentences=self.sentences)

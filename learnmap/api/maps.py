@@ -1,5 +1,6 @@
 """Process maps, and charts as files. Drawing is imported when it is first needed."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.privacy.mask import Mask
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -24,13 +26,14 @@ __all__ = ["Map", "MarkovMap", "markov", "save_chart"]
 class MarkovMap(MarkovModel):
     """A first-order Markov model that can draw itself."""
 
-    def save(self, path: str | Path, **view: Any) -> None:
+    def save(self, path: str | Path, *, names: bool = False, **view: Any) -> None:
         """Write the map as .svg, .png or .pdf: `save("map.pdf", layout="circle", hide_below=0.1)`.
 
         The settings are `layout`, `actions`, `hide_below`, `fade_below`, `loops`, `keep_strongest`,
         `measure`, `isolated` and `positions`; and for print, `width` and `greyscale`.
+        Actions that could point to a person are masked, unless `names`.
         """
-        Map(self._scene).save(path, **view)
+        Map(self._scene, self.sequences.log).save(path, names=names, **view)
 
     def to_networkx(self) -> "DiGraph":
         """Every action and every transition that occurs, with their counts and probabilities."""
@@ -38,11 +41,12 @@ class MarkovMap(MarkovModel):
 
         return map_graph(self)
 
-    def save_graphml(self, path: str | Path) -> None:
+    def save_graphml(self, path: str | Path, *, names: bool = False) -> None:
         """The same graph as a file for Gephi, Cytoscape or igraph."""
         from learnmap.pipelines.reports.graphs import graphml
 
-        write_file(path, graphml(self))
+        shown = self if names else replace(self, sequences=Mask(self.sequences.log).sessions(self.sequences))
+        write_file(path, graphml(shown))
 
     def heat_map(self) -> "Figure":
         """The transition probabilities as a Plotly figure."""
@@ -61,7 +65,7 @@ class MarkovMap(MarkovModel):
         return markov_scene(self)
 
     def _repr_html_(self) -> str:
-        return notebook_html([Map(self._scene)])
+        return notebook_html([Map(self._scene, self.sequences.log)])
 
 
 def markov(sessions: Sequences) -> MarkovMap:

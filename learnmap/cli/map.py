@@ -6,6 +6,7 @@ import typer
 
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
+from learnmap.cli.sharing import Names
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.markov import MarkovModel
@@ -35,6 +36,7 @@ def command(
         typer.Option(min=0, max=1, help="Hide less probable edges; 0.05 if left out.", rich_help_panel=PANEL),
     ] = None,
     loops: Annotated[bool, typer.Option(help="Draw self-loops.", rich_help_panel=PANEL)] = True,
+    names: Names = False,
 ) -> None:
     """The first-order Markov map: what learners do next."""
     inputs.check_outputs(output)
@@ -43,7 +45,7 @@ def command(
     model = markov(inputs.read().sessions())
     if output:
         threshold = {} if hide_below is None else {"hide_below": hide_below}
-        model.save(output, layout=layout, measure=measure, actions=top, loops=loops, **threshold)
+        model.save(output, names=names, layout=layout, measure=measure, actions=top, loops=loops, **threshold)
     if inputs.as_json:
         print_json(
             {

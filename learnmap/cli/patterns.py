@@ -8,6 +8,7 @@ import typer
 
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
+from learnmap.cli.sharing import Names
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.patterns.settings import Preset, Settings, require_extra
@@ -53,6 +54,7 @@ def command(
     ] = None,
     save: Annotated[Path | None, typer.Option(help="Write the patterns to this JSON file.")] = None,
     output: Annotated[Path | None, output_option("Write the labelled stretches to this CSV file.")] = None,
+    names: Names = False,
 ) -> None:
     """Find learning processes: embed windows of actions with an LSTM, and cluster them."""
     require_extra()
@@ -87,7 +89,7 @@ def command(
         found = _find(sessions, settings | {"seed": inputs.seed})
         stretches, reports = found.stretches, [_about_patterns(found)]
         if save:
-            found.model.save(save)
+            found.model.save(save, names=names)
     if output:
         _write(stretches, output)
     if rules:

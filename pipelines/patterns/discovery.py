@@ -94,6 +94,7 @@ def find_patterns(sessions: Sequences, *, progress: Listener | None = None, **se
         centre=centre,
         centroids=embeddings[:0],
         names=(),
+        log=sequences.log,
     )
     model, stretches, candidates = _clustered(model, sessions, trace, windows, embeddings, chosen, report)
     report(0.8, "Laying the windows out")

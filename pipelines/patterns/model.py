@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 
 from learnmap.pipelines.disk import opening, write_file
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.limits import MAX_ACTIONS, MEGABYTE
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.patterns.clustering import nearest, unit
@@ -24,6 +25,8 @@ from learnmap.pipelines.patterns.inputs import Pace, Singles
 from learnmap.pipelines.patterns.settings import Settings, require_extra
 from learnmap.pipelines.patterns.stretches import Stretches
 from learnmap.pipelines.patterns.trace import Trace, Windows, trace_of
+from learnmap.pipelines.privacy.derived import pattern_names, seal
+from learnmap.pipelines.privacy.mask import Mask
 from learnmap.pipelines.text.names import quoted
 
 MOST_UNKNOWN = 0.1  # of a new log's actions
@@ -41,6 +44,8 @@ class PatternModel:
     centre: Singles  # (dimensions,) the mean window, from which embeddings are measured
     centroids: Singles  # (clusters, dimensions)
     names: tuple[str, ...]  # (clusters,) those with one name are one pattern
+    log: EventLog | None = None  # that it was learnt from, by which its labels are masked
+    masked_for: str | None = None  # the seal of that log, in a model that was saved with masked actions
 
     @property
     def dimensions(self) -> int:
@@ -72,7 +77,7 @@ class PatternModel:
         from learnmap.pipelines.patterns.network import from_weights, mean_states
 
         actions = pd.Index(trace.sequences.actions)
-        known = pd.Index(self.actions).get_indexer(actions).astype(np.int32)
+        known = pd.Index(self.actions).get_indexer(self._as_saved(trace.sequences.log)).astype(np.int32)
         codes = known[trace.sequences.codes]
         if (unknown := np.mean(codes == MISSING)) > MOST_UNKNOWN:
             raise LearnmapError(
@@ -84,17 +89,40 @@ class PatternModel:
         for states in mean_states(network, codes, self.pace.of(codes, trace.seconds), windows):
             yield unit(states - self.centre)
 
+    def _as_saved(self, log: EventLog) -> pd.Index:
+        """The log's actions, masked if this model's were masked for that very log."""
+        mask = Mask(log)
+        is_same_log = self.masked_for and self.masked_for == seal(mask, mask.actions)
+        return pd.Index(list(mask.actions.values() if is_same_log else log.actions))
+
+    def masked(self) -> "PatternModel":
+        """Return the model as `save` writes it, with nobody's name in its actions or its patterns' names."""
+        if self.log is None:
+            return self
+        mask = Mask(self.log)
+        actions, names = tuple(mask.actions[one] for one in self.actions), pattern_names(mask, self.names)
+        sealed = None if actions == self.actions else seal(mask, mask.actions)
+        return replace(
+            self,
+            actions=actions,
+            names=tuple(map(names.__getitem__, self.names)),
+            log=None,
+            masked_for=sealed,
+        )
+
     def to_json(self) -> str:
+        """Return the model as JSON, with the labels that it has."""
         saved = {
             "format": "learnmap patterns 1",
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "log" and value is not None},
             "pace": self.pace.usual,
             "spread": self.pace.spread,
         }
         return orjson.dumps(saved, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
-    def save(self, path: str | PathLike[str]) -> None:
-        write_file(path, self.to_json().encode())
+    def save(self, path: str | PathLike[str], *, names: bool = False) -> None:
+        """Write the model as JSON. Labels that could point to a person are masked, unless `names`."""
+        write_file(path, (self if names else self.masked()).to_json().encode())
 
     def __repr__(self) -> str:
         return f"<PatternModel: {len(set(self.names))} patterns in windows of {self.window} actions>"
@@ -113,6 +141,7 @@ class _Saved:
     centre: list[float]
     centroids: list[list[float]]
     names: tuple[str, ...]
+    masked_for: str | None = None
 
 
 def load_patterns(path: str | PathLike[str]) -> PatternModel:
@@ -151,4 +180,5 @@ def model_from_json(text: str | bytes) -> PatternModel:
         centre=centre,
         centroids=centroids,
         names=saved.names,
+        masked_for=saved.masked_for,
     ).renamed({})

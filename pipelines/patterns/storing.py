@@ -1,6 +1,7 @@
 """Found patterns as JSON data and arrays, to be put together again beside the same sessions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ def to_parts(patterns: Patterns) -> tuple[dict[str, Any], dict[str, NDArray[Any]
 
 
 def from_parts(data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], sessions: Sequences) -> Patterns:
-    model = model_from_json(data["model"])
+    model = replace(model_from_json(data["model"]), log=sessions.log)
     trace = trace_of(sessions, idle=model.idle, merge_repeats=model.merge_repeats)
     return Patterns(
         model=model,

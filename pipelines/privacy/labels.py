@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.items import item_column
 from learnmap.pipelines.logs.mentions import is_free_text
 from learnmap.pipelines.logs.values import distinct
 from learnmap.pipelines.privacy.private_words import FILE_NAME, HIDDEN, WORD, PrivateWords
@@ -21,6 +22,7 @@ ITEMS = "resource"  # the level of coding whose labels are titles that people ty
 NAMES_OF_THINGS = "file|title|document|resource|item|page|url|path|context|object|subject|topic"
 ADDRESS = re.compile(r"://|www\.|^/|\\")
 KIND = re.compile(r"([^:]{2,30}): ")  # “Quiz: ” before the title of a quiz
+MOODLE_KINDS = {"Course", "Category", "User"}  # of what is no item, which must not become one
 SHORT_NUMBER = re.compile(r"\d{1,3}")
 
 
@@ -34,7 +36,7 @@ def shown_labels(log: EventLog, column: str, words: PrivateWords) -> dict[str, s
     fixed, learners = _moodle_words(log), _learners_with(log, column, source)
     rare = _rare_free_text(log, source, learners) - fixed
     shared = {label: label if label in fixed else words.hide(label) for label in labels if label not in rare}
-    kinds = fixed | {found[1] for found in map(KIND.match, shared.values()) if found}
+    kinds = fixed | MOODLE_KINDS | {found[1] for found in map(KIND.match, shared.values()) if found}
 
     def shown(label: str) -> str:
         if label in shared:
@@ -61,7 +63,8 @@ def _rare_free_text(log: EventLog, source: str, learners: Counter[str]) -> set[s
     typed_by_owner = {*(rule.action for rule in coding.rules), *(one.new for one in coding.rename)}
     rare = {label for label, count in learners.items() if count < FEWEST_LEARNERS} - typed_by_owner
     is_known_level = source in levels.values()
-    if source == levels.get(ITEMS) or (not is_known_level and re.search(NAMES_OF_THINGS, squash(source))):
+    is_of_items = source in (levels.get(ITEMS), item_column(log))
+    if is_of_items or (not is_known_level and re.search(NAMES_OF_THINGS, squash(source))):
         return rare
     files = {label for label in rare if FILE_NAME.search(label) or ADDRESS.search(label)}
     if is_known_level:  # the platform's own list of events

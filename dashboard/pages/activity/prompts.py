@@ -66,18 +66,19 @@ def render(scope: Scope) -> list[Any]:
         download_button("TOML", id="save-prompts", variant="subtle", size="sm"),
         dcc.Download(id="prompts-file"),
     )
+    said = table(_said(board, MOST_ROWS), "prompts", total=len(board.said), whole=lambda: _said(board))
     return [
         lead(
             "What a robot or a teacher might say. In this log that makes "
             f"{counted(len(board.said), 'prompt')}."
         ),
         card(hint("One prompt a line. The prompts of a state take turns."), *fields, controls),
-        card(table(_said(board), "prompts", total=len(board.said)), title="What would have been said"),
+        card(said, title="What would have been said"),
     ]
 
 
-def _said(board: Board) -> pd.DataFrame:
-    said, sessions = board.said.iloc[:MOST_ROWS], board.labels.sessions
+def _said(board: Board, most: int | None = None) -> pd.DataFrame:
+    said, sessions = board.said.iloc[:most], board.labels.sessions
     events = board.labels.events.loc[said.index]
     when = [moment_text(moment, sessions.log.clock, date=True) for moment in clock_of(sessions)[said.index]]
     return pd.DataFrame(

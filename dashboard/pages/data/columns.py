@@ -123,11 +123,10 @@ def _preview(scope: Scope, roles: dict[str, Any]) -> html.Section:
     else:
         cells = scope.whole.report.table
     used = {name: f"{ROLES[role]}: {name}" for role, name in roles.items() if role in ROLES and name in cells}
-    shown = cells.iloc[:PREVIEW_ROWS][
-        [*used, *(name for name in cells if name not in used and not is_private(name))]
-    ]
+    shown = cells[[*used, *(name for name in cells if name not in used and not is_private(name))]]
     marked = {title: {"cellClass": "in-use", "headerClass": "in-use"} for title in used.values()}
+    first = shown.iloc[:PREVIEW_ROWS, :80].rename(columns=used)
     return card(
-        table(shown.rename(columns=used).iloc[:, :80], "preview", total=len(cells), column_options=marked),
+        table(first, "preview", total=len(cells), whole=lambda: shown, column_options=marked),
         title="The first rows",
     )

@@ -85,9 +85,13 @@ def show_rows(clicks: list[int | None], scope: ScopeData) -> Any:
         return no_update
     reason = ctx.triggered_id["reason"]
     report = Scope.of(scope).unfiltered.sessions.report
-    rows = report.table.iloc[report.left_out[reason][:MOST_ROWS]].dropna(axis="columns", how="all")
-    rows = rows[[name for name in rows if not is_private(name)]]
-    return card(table(rows, "rows-left-out", total=report.dropped[reason]), title=f"Left out: {reason}")
+
+    def rows(most: int | None = None) -> pd.DataFrame:
+        cells = report.table.iloc[report.left_out[reason][:most]].dropna(axis="columns", how="all")
+        return cells[[name for name in cells if not is_private(name)]]
+
+    listed = table(rows(MOST_ROWS), "rows-left-out", total=report.dropped[reason], whole=rows)
+    return card(listed, title=f"Left out: {reason}")
 
 
 @callback(Input("staff", "value"), Input("keep-staff", "checked"), SCOPE, prevent_initial_call=True)

@@ -8,8 +8,7 @@ import plotly.graph_objects as go
 from dash import html
 
 from learnmap.dashboard.components.parts import card, lead, link_button, notice
-from learnmap.dashboard.components.table import MOST_ROWS, table
-from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
 from learnmap.dashboard.pages.learners.everyone import learners
 from learnmap.dashboard.pages.learners.maps import map_cards
@@ -42,9 +41,6 @@ def _events(learner: Learner) -> pd.DataFrame:
     track = _states(learner)
     states = None if track is None else state_columns(track.labels, track.codes, track.certainty)
     return event_table(learner.sessions, states, details=True).drop(columns="Learner")
-
-
-all_rows_button = csv_download("learner-events", lambda scope: _events(learner_in(scope)))
 
 
 @zoomable_kind(TIMELINE)
@@ -87,7 +83,6 @@ def render(scope: Scope) -> Any:
         *map_cards(learner),
         card(
             table(events, "learner-events", digits=2, rows_shown=12),
-            all_rows_button() if len(events) > MOST_ROWS else None,
             title="Events",
         ),
     ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from dash import html
 
 from learnmap.dashboard.components.parts import card
@@ -9,7 +10,7 @@ from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.inference.intervals import edge_interval
-from learnmap.pipelines.inference.maps.edge_evidence import edge_evidence
+from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
 
@@ -42,17 +43,29 @@ def model_edge_details(model: MarkovModel, source: str, target: str) -> Any:
         if low <= high
         else ", with too few learners for an interval"
     )
-    # Such as the name columns of an export without names.
-    events = evidence.events.loc[:, ~(evidence.events.isna() | (evidence.events == "-")).all()]
-    if model.sequences.log.clock == "elapsed":
-        events = events.assign(time=events["time"].astype("int64") / 1e6).rename(columns={"time": "Seconds"})
+    events = table(
+        _events(evidence, model),
+        "edge-events",
+        total=2 * evidence.transitions,
+        whole=lambda: _events(edge_evidence(model.sequences, source, target), model),
+        rows_shown=8,
+    )
     return card(
         html.H3("Learners"),
         table(evidence.learners.rename(columns=TITLES), "edge-learners", digits=2, rows_shown=6),
         html.H3("Events"),
-        table(events.rename(columns=TITLES), "edge-events", total=2 * evidence.transitions, rows_shown=8),
+        events,
         title=title,
         about=f"{counted(len(evidence.learners), 'learner')} took this step, "
         f"{counted(evidence.transitions, 'time')} in all: "
         f"{share:.1%} of the steps that follow “{source}”{interval}.",
     )
+
+
+def _events(evidence: EdgeEvidence, model: MarkovModel) -> pd.DataFrame:
+    events = evidence.events
+    # Empty columns go, such as the name columns of an export without names.
+    events = events.loc[:, ~(events.isna() | (events == "-")).all()]
+    if model.sequences.log.clock == "elapsed":
+        events = events.assign(time=events["time"].astype("int64") / 1e6).rename(columns={"time": "Seconds"})
+    return events.rename(columns=TITLES)

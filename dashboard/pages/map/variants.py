@@ -30,8 +30,9 @@ def render(scope: Scope) -> list[Any]:
     collapse = scope.chosen(VariantChoices).collapse_repeats
     found = scope.cached(("variants", collapse), lambda: variants(scope.sessions, collapse_repeats=collapse))
     items = [dmc.MenuItem(title, id={"type": "save-xes", "with": kind}) for kind, title in XES.items()]
-    numbers = found.head(MOST_ROWS)
-    numbers = numbers.assign(variant=[" → ".join(map(_label, one)) for one in numbers["variant"]])
+    numbers = table(
+        _titled(found.head(MOST_ROWS)), "variants", total=len(found), whole=lambda: _titled(found)
+    )
     return [
         lead(
             about_variants(found),
@@ -40,9 +41,7 @@ def render(scope: Scope) -> list[Any]:
         card(
             dmc.Switch(id="collapse-variants", label="Count a run of one action once", checked=collapse),
             _listing(found.head(LISTED), action_colours(scope.sessions.actions)),
-            folded(
-                "All the numbers", table(numbers.rename(columns=str.capitalize), "variants", total=len(found))
-            ),
+            folded("All the numbers", numbers),
         ),
         dcc.Download(id="xes-file"),
     ]
@@ -50,6 +49,11 @@ def render(scope: Scope) -> list[Any]:
 
 def _label(action: str | None) -> str:
     return action or "(missing)"
+
+
+def _titled(found: pd.DataFrame) -> pd.DataFrame:
+    steps = [" → ".join(map(_label, one)) for one in found["variant"]]
+    return found.assign(variant=steps).rename(columns=str.capitalize)
 
 
 def _listing(found: pd.DataFrame, colours: dict[str, str]) -> html.Ol:

@@ -1,6 +1,7 @@
 """Writing a map to disk."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,15 @@ from learnmap.pipelines.figures.output.map_files import map_file
 from learnmap.pipelines.figures.output.printing import FigureStyle
 
 
-def save_map(scene: Scene, path: str | Path, settings: Mapping[str, Any]) -> None:
-    """The file's ending gives its format. `settings` are its style, and changes to the scene's own view."""
+def save_map(
+    scene: Scene, path: str | Path, settings: Mapping[str, Any], shown: Callable[[Scene], Scene]
+) -> None:
+    """The file's ending gives its format. `settings` are its style, and changes to the scene's own view.
+
+    `shown` makes the scene that is written, from the one that the settings speak of.
+    """
     style = {name: value for name, value in settings.items() if name in FigureStyle.model_fields}
     view = scene.view.model_dump() | {name: value for name, value in settings.items() if name not in style}
     kind = Path(path).suffix.lower().removeprefix(".")
-    write_file(path, map_file(scene, kind, read_view(view), checked(FigureStyle, style, "figure")))
+    scene = shown(replace(scene, view=read_view(view)))
+    write_file(path, map_file(scene, kind, scene.view, checked(FigureStyle, style, "figure")))

@@ -1,0 +1,78 @@
+"""Names that were made from a log's labels, such as those of groups and patterns, as others may see them."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import pandas as pd
+
+from learnmap.pipelines.privacy.disclosure import group_letter, is_text
+from learnmap.pipelines.privacy.labels import FEWEST_LEARNERS
+from learnmap.pipelines.privacy.mask import Mask
+from learnmap.pipelines.privacy.private_words import HIDDEN, WORD
+from learnmap.pipelines.text.names import told_apart
+
+SHORTEST_PIECE = 3
+
+
+def group_names(mask: Mask, values: pd.Series, names: Sequence[str], smallest: int) -> tuple[str, ...] | None:
+    """Return the names of groups that were made from an attribute, or None if the attribute stays hidden.
+
+    The name of a group of under five would tell its members' grades, and its neighbour's would too.
+    """
+    real = str(values.name)
+    if real not in mask.attributes or (smallest < FEWEST_LEARNERS and not is_text(values)):
+        return None
+    parts = [name.removeprefix(f"{real} ") for name in names]
+    levels = mask.levels(real) if is_text(values) else dict(zip(parts, parts, strict=True))
+    if not levels.keys() >= set(parts):
+        return None
+    return tuple(f"{mask.attribute(real)} {levels[part]}" for part in parts)
+
+
+def lettered_groups(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"Group {group_letter(position)}" for position in range(len(names)))
+
+
+def pattern_names(mask: Mask, names: Iterable[str]) -> dict[str, str]:
+    """Return what stands for each pattern's name. One that holds a piece of a masked action gets a number."""
+    shown = _words(mask.actions.values())
+    distinct, removed = list(dict.fromkeys(names)), _words(mask.actions) - shown
+
+    def safe(name: str, number: int) -> str:
+        pieces = {word for word in _words([name]) - shown if len(word) >= SHORTEST_PIECE}
+        is_cut_from_one = any(word.startswith(piece) for word in removed for piece in pieces)
+        return f"Pattern {number}" if is_cut_from_one else mask.hide(name)
+
+    return dict(zip(distinct, told_apart(map(safe, distinct, count(1))), strict=True))
+
+
+def quoting(mask: Mask, text: str, names: Mapping[str, str]) -> str:
+    """Return a caption with `names` replaced, also where it cuts one short, and without people's names."""
+    changed = sorted((real for real, shown in names.items() if real != shown), key=len, reverse=True)
+    for real in changed:
+        if HIDDEN in text and real not in text:
+            ends = range(len(real), SHORTEST_PIECE - 1, -1)
+            if cut := next((one for end in ends if (one := real[:end] + HIDDEN) in text), None):
+                text = text.replace(cut, real)
+    if not (quoted := [real for real in names if real in text]):
+        return mask.hide(text)
+    longest_first = "|".join(map(re.escape, sorted(quoted, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\w)({longest_first})(?!\w)", text)
+    return "".join(names[part] if at % 2 else mask.hide(part) for at, part in enumerate(parts))
+
+
+def seal(mask: Mask, *names: Mapping[str, Any]) -> str:
+    """Return a digest of the log's learners and of what stands for some labels.
+
+    Without the list of the class, it cannot be checked against a guess at the labels.
+    """
+    content = json.dumps([list(mask.real.learners.index), names], sort_keys=True)
+    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(WORD.findall(" ".join(texts).casefold()))
