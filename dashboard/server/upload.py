@@ -61,7 +61,7 @@ def export(project_id: str) -> Response:
     try:
         name = store().get(project_id).log.name
     except LearnmapError as error:
-        if request.accept_mimetypes.best != "text/html":
+        if "text/html" not in request.accept_mimetypes.values():
             abort(404, error.on_screen)
         return redirect(get_relative_path("/") + address.query_of(project_id))  # which says why it is gone
     try:

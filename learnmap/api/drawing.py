@@ -23,8 +23,8 @@ class Map:
     """The map of a group or a cluster, or a graph of hidden states. A notebook shows it."""
 
     _scene: "Scene"
-    _log: "EventLog | None" = None
-    _grouping: "Grouping | None" = None  # whose groups it names
+    _log: "EventLog"
+    _groups: "Grouping | tuple[str, ...]" = ()  # those that it names, or only their names
 
     def save(self, path: str | Path, *, names: bool = False, **view: Any) -> None:
         """Write it as .svg, .png or .pdf, with the settings of `MarkovMap.save`."""
@@ -35,15 +35,18 @@ class Map:
     def _masked(self, scene: "Scene") -> "Scene":
         from learnmap.pipelines.figures.maps.masked import masked_scene
 
-        grouping = self._grouping
-        if self._log is None:
-            return scene
-        if grouping is None or grouping.values is None:
+        groups = self._groups
+        if isinstance(groups, tuple):
+            return masked_scene(
+                scene, Mask(self._log), dict(zip(groups, lettered_groups(groups), strict=True))
+            )
+        if groups.values is None:  # periods
             return masked_scene(scene, Mask(self._log), {})
-        mask = Mask(self._log, by_default(self._log, str(grouping.values.name)))
-        shown = group_names(mask, grouping.values, grouping.names, min(one.size for one in grouping.groups))
-        groups = dict(zip(grouping.names, shown or lettered_groups(grouping.names), strict=True))
-        return masked_scene(scene, mask, groups)
+        mask = Mask(self._log, by_default(self._log, str(groups.values.name)))
+        shown = group_names(mask, groups.values, groups.names, min(one.size for one in groups.groups))
+        return masked_scene(
+            scene, mask, dict(zip(groups.names, shown or lettered_groups(groups.names), strict=True))
+        )
 
     def __repr__(self) -> str:
         return f"<Map: {self._scene.title}>"

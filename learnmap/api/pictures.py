@@ -84,18 +84,20 @@ def draw(result: object, **options: Any) -> Any:
 
 # Maps and their evidence
 
-draw.register(MarkovMap, lambda model: Map(model._scene))
+draw.register(MarkovMap, lambda model: Map(model._scene, model.sequences.log))
 draw.register(OrderTest, evidence_figures.order_plot)
 
 
 @draw.register
 def _intervals(found: MapIntervals) -> Map:
-    return Map(evidence_figures.interval_scene(MarkovMap(found.sequences)._scene, found))
+    return Map(evidence_figures.interval_scene(MarkovMap(found.sequences)._scene, found), found.sequences.log)
 
 
 @draw.register
 def _communities(found: Communities) -> Map:
-    return Map(evidence_figures.community_scene(MarkovMap(found.sequences)._scene, found))
+    return Map(
+        evidence_figures.community_scene(MarkovMap(found.sequences)._scene, found), found.sequences.log
+    )
 
 
 @draw.register
@@ -105,10 +107,13 @@ def _long_run(found: LongRun) -> Figure:
 
 # Groups
 
-draw.register(Group, lambda group: Map(replace(group.model._scene, title=group.name)))
+draw.register(
+    Group,
+    lambda group: Map(replace(group.model._scene, title=group.name), group.sequences.log, (group.name,)),
+)
 draw.register(Grouping, lambda groups: _in_sections(groups.sequences, groups.group, groups.names))
 draw.register(Comparison, lambda comparison: comparison._difference(comparison.main))
-draw.register(MapPair, lambda pair: Map(pair_scene(pair, layout=None)))
+draw.register(MapPair, lambda pair: Map(pair_scene(pair, layout=None), pair.first.sequences.log, pair.names))
 draw.register(SharePair, lambda pair: comparison_charts.difference_plot(pair, pair.table))
 draw.register(ShareComparison, lambda comparison: draw(comparison.main))
 draw.register(Robustness, comparison_charts.robustness_grid)

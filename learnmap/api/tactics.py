@@ -46,10 +46,12 @@ class Clusters(naming.Clusters):
         if self.fit.model.hidden and difference:
             raise LearnmapError("The class's map has no hidden states to differ from. Leave out difference.")
         if self.fit.model.hidden:
-            return Map(state_scene(self.fit, position))
+            return Map(state_scene(self.fit, position), self.sequences.log)
         if difference:
-            return Map(cluster_difference_scene(self, position, everyone, everyone._scene))
-        return Map(cluster_scene(self, position, everyone._scene))
+            return Map(
+                cluster_difference_scene(self, position, everyone, everyone._scene), self.sequences.log
+            )
+        return Map(cluster_scene(self, position, everyone._scene), self.sequences.log)
 
     @cached_property
     def _everyone(self) -> MarkovMap:

@@ -69,7 +69,9 @@ class HiddenStates(Result):
     def graph(self, cluster: int | str | None = None, *, combine_below: float = COMBINE_BELOW) -> Map:
         """Draw the states as pies, in which emissions rarer than `combine_below` share a slice."""
         names = self._names_in(cluster)
-        return Map(state_scene(self.fit, cluster, names=names, combine_below=combine_below))
+        return Map(
+            state_scene(self.fit, cluster, names=names, combine_below=combine_below), self.fit.sequences.log
+        )
 
     def heat_map(self, cluster: int | str | None = None, *, channel: str | None = None) -> Figure:
         """Draw what each state emits as a heat map."""

@@ -47,7 +47,8 @@ def make_model(
     shape, *others = shapes_for(clusters, states, states_per_cluster, found, len(design.terms))
     if others:
         raise LearnmapError("A model has one number of clusters and of states. Give numbers, not a range.")
-    return _model(restricted(shape, found, allowed=allowed), parameters, found, design, per)
+    model = _model(restricted(shape, found, allowed=allowed), parameters, found, design, per)
+    return replace(model, log=like.log)
 
 
 def model_from_json(text: str | bytes) -> Model:

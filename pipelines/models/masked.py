@@ -5,8 +5,13 @@ from typing import Any
 
 import orjson
 
-from learnmap.pipelines.privacy.derived import seal
+from learnmap.pipelines.checking import adapter
+from learnmap.pipelines.models.data.channels import Channel
+from learnmap.pipelines.models.data.covariates import Design
+from learnmap.pipelines.models.saving import NAMES
+from learnmap.pipelines.privacy.derived import holds_a_piece, seal
 from learnmap.pipelines.privacy.mask import Mask
+from learnmap.pipelines.text.names import told_apart
 
 Names = Mapping[str, str]
 SEAL = "masked_for"
@@ -15,24 +20,34 @@ SEAL = "masked_for"
 def masked_json(text: str, mask: Mask) -> str:
     """Return a model with its actions, other symbols and levels as the mask shows them.
 
-    If any has changed, the model is sealed, so that `unmasked_json` knows the log when it meets it again.
+    If any has changed, the model is sealed, so that `real_labels` knows the log when it meets it again.
     """
     plain = orjson.loads(text)
     symbols, levels = _names(plain, mask)
     shown = _relabelled(plain, symbols, levels)
-    return text if shown == plain else orjson.dumps(shown | {SEAL: seal(mask, symbols, levels)}).decode()
+    if shown != plain:
+        shown[SEAL] = seal(mask, symbols, levels)
+    for key in NAMES:
+        names = shown.pop(key, ())
+        # Without its names, a model makes new ones from its masked actions.
+        if names and not any(holds_a_piece(name, labels) for name in names for labels in symbols.values()):
+            shown[key] = told_apart(map(mask.hide, names))
+    return text if shown == plain else orjson.dumps(shown).decode()
 
 
-def unmasked_json(text: str, sealed: str, mask: Mask) -> str | None:
-    """Return the model with its real labels, or None if it was masked for another log.
+def real_labels(
+    channels: tuple[Channel, ...], design: Design, sealed: str, mask: Mask
+) -> tuple[tuple[Channel, ...], Design] | None:
+    """Return a masked model's channels and design with the log's own labels, or None for another log.
 
     In another class “Group A” may be another group, which would give wrong numbers.
     """
-    plain = orjson.loads(text)
+    plain = orjson.loads(orjson.dumps({"channels": channels, "design": design}))
     symbols, levels = _names(plain, mask)
     if seal(mask, symbols, levels) != sealed:
         return None
-    return orjson.dumps(_relabelled(plain, _inverted(symbols), _inverted(levels))).decode()
+    real = _relabelled(plain, _inverted(symbols), _inverted(levels))
+    return adapter(tuple[tuple[Channel, ...], Design]).validate_python((real["channels"], real["design"]))
 
 
 def _names(plain: dict[str, Any], mask: Mask) -> tuple[dict[str, Names], dict[str, Names]]:

@@ -1,7 +1,7 @@
 """A model scores sequences, simulates them and is saved. Its scores lead back to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,22 @@ from numpy.typing import ArrayLike
 
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.data.dataset import Weights, dataset_for
+from learnmap.pipelines.models.data.dataset import Weights, dataset_for, learners_of
+from learnmap.pipelines.models.masked import masked_json, real_labels
 from learnmap.pipelines.models.matrices import Matrices
 from learnmap.pipelines.models.naming import names_from_probabilities
 from learnmap.pipelines.models.results.scores import Scores
 from learnmap.pipelines.models.saving import to_json
 from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.simulation import simulate
+from learnmap.pipelines.privacy.mask import Mask
+
+MASKED_FOR_ANOTHER = (
+    "Its labels were masked when it was saved for another class. "
+    "To use it on any class, save it with --names (in Python, names=True)."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,13 +37,25 @@ class Model(Matrices):
     and need none when there is only one.
     """
 
+    log: EventLog | None = None  # that it was fitted to, by which `save` masks its labels
+    masked_for: str | None = None  # the seal of that log, in a model that was saved with masked labels
+
     def score(self, sequences: Sequences, *, weights: Weights = None) -> "Scored":
         """The likelihood, clusters and hidden states of any sequences under this model."""
-        data = dataset_for(
-            sequences, channels=self.channels, design=self.design, per=self.per, weights=weights
+        learners_of(sequences)  # refuses what is not sequences
+        real = self.masked_for and real_labels(
+            self.channels, self.design, self.masked_for, Mask(sequences.log)
         )
+        channels, design = real or (self.channels, self.design)
+        try:
+            data = dataset_for(sequences, channels=channels, design=design, per=self.per, weights=weights)
+        except LearnmapError as error:
+            if self.masked_for and not real:
+                raise LearnmapError(f"{error} {MASKED_FOR_ANOTHER}") from error
+            raise
         warm_up()
-        return Scored(model=self, data=data)
+        model = replace(self, channels=channels, design=design, masked_for=None) if real else self
+        return Scored(model=model, data=data)
 
     def simulate(
         self,
@@ -58,8 +78,10 @@ class Model(Matrices):
     def to_json(self) -> str:
         return to_json(self)
 
-    def save(self, path: str | Path) -> None:
-        write_file(path, self.to_json().encode())
+    def save(self, path: str | Path, *, names: bool = False) -> None:
+        """Write the model as JSON. Levels and labels that could point to a person are masked, unless `names`."""
+        text = self.to_json()
+        write_file(path, (text if names or self.log is None else masked_json(text, Mask(self.log))).encode())
 
     def to_hmmlearn(self) -> Any:
         """An `hmmlearn.hmm.CategoricalHMM` over `all_states` that gives the same likelihoods."""
@@ -93,3 +115,8 @@ class Scored(Scores):
     """
 
     model: Model
+
+    def __post_init__(self) -> None:
+        # However a model was fitted or rebuilt, it passes here with its data.
+        if self.model.log is None and not self.model.masked_for:
+            object.__setattr__(self, "model", replace(self.model, log=self.data.sequences.log))

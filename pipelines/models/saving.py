@@ -17,6 +17,7 @@ from learnmap.pipelines.models.parameters import Parameters
 # Only a model of tactics needs version 2. Others are still written in version 1, with their names added.
 VERSION, TACTICS_VERSION = 1, 2
 NAMES = ("cluster_names", "state_names")
+OPTIONAL = (*NAMES, "masked_for")
 DAMAGED = "This is not a saved learnmap model, or it is damaged. Save the model again."
 Matrix = list[list[float]]
 
@@ -47,6 +48,7 @@ class SavedLabels:
     design: Design
     cluster_names: tuple[str, ...] | None = None
     state_names: tuple[str, ...] | None = None
+    masked_for: str | None = None  # see masked.py
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +104,7 @@ def tactics_to_json(model: Matrices, navigation: tuple[int, ...], ordered: tuple
 
 def labels_of(model: Matrices | SavedLabels) -> dict[str, Any]:
     """Return the fields that a model and its saved form share."""
-    return {name: getattr(model, name) for name in ("per", "channels", "design", *NAMES)}
+    return {name: getattr(model, name, None) for name in ("per", "channels", "design", *OPTIONAL)}
 
 
 def _labels(model: Matrices) -> dict[str, Any]:
@@ -112,7 +114,7 @@ def _labels(model: Matrices) -> dict[str, Any]:
 def _text(saved: SavedLabels) -> str:
     """Names that are not given are left out, since projects know an unnamed model by its very text."""
     content = {field.name: getattr(saved, field.name) for field in fields(saved)}
-    return orjson.dumps({name: one for name, one in content.items() if one or name not in NAMES}).decode()
+    return orjson.dumps({name: one for name, one in content.items() if one or name not in OPTIONAL}).decode()
 
 
 def parse(text: str | bytes) -> SavedModel | SavedTactics:

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -39,24 +38,30 @@ def lettered_groups(names: Sequence[str]) -> tuple[str, ...]:
 
 def pattern_names(mask: Mask, names: Iterable[str]) -> dict[str, str]:
     """Return what stands for each pattern's name. One that holds a piece of a masked action gets a number."""
-    shown = _words(mask.actions.values())
-    distinct, removed = list(dict.fromkeys(names)), _words(mask.actions) - shown
+    distinct = list(dict.fromkeys(names))
+    shown = (
+        f"Pattern {number}" if holds_a_piece(name, mask.actions) else mask.hide(name)
+        for number, name in enumerate(distinct, start=1)
+    )
+    return dict(zip(distinct, told_apart(shown), strict=True))
 
-    def safe(name: str, number: int) -> str:
-        pieces = {word for word in _words([name]) - shown if len(word) >= SHORTEST_PIECE}
-        is_cut_from_one = any(word.startswith(piece) for word in removed for piece in pieces)
-        return f"Pattern {number}" if is_cut_from_one else mask.hide(name)
 
-    return dict(zip(distinct, told_apart(map(safe, distinct, count(1))), strict=True))
+def holds_a_piece(name: str, labels: Mapping[str, str]) -> bool:
+    """Return whether a name holds a word, or its beginning, that masking took out of the labels."""
+    shown = _words(labels.values())
+    pieces = tuple(word for word in _words([name]) - shown if len(word) >= SHORTEST_PIECE)
+    return any(word.startswith(pieces) for word in _words(labels) - shown)
 
 
 def quoting(mask: Mask, text: str, names: Mapping[str, str]) -> str:
     """Return a caption with `names` replaced, also where it cuts one short, and without people's names."""
+    names = {real.replace("_", " "): shown for real, shown in names.items() if real != shown} | dict(names)
     changed = sorted((real for real, shown in names.items() if real != shown), key=len, reverse=True)
     for real in changed:
         if HIDDEN in text and real not in text:
             ends = range(len(real), SHORTEST_PIECE - 1, -1)
-            if cut := next((one for end in ends if (one := real[:end] + HIDDEN) in text), None):
+            cuts = (real[:end] + HIDDEN for end in ends)
+            if cut := next((one for one in cuts if one in text), None):
                 text = text.replace(cut, real)
     if not (quoted := [real for real in names if real in text]):
         return mask.hide(text)

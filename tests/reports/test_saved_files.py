@@ -1,6 +1,7 @@
 """What the commands and the library save by themselves names nobody either."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -46,3 +47,20 @@ def test_maps_of_groups_name_no_level(sessions, tmp_path):
     assert [
         path.name for path in tmp_path.iterdir() if re.search("[nXYo]zq[a-l <]|notezq", path.read_text())
     ] == []
+
+
+def test_a_saved_model_names_nobody_and_still_scores_its_own_class(sessions, tmp_path):
+    fit = lm.fit(sessions, clusters=2, covariates="`Led by`", starts=2)
+    fit.model.save(path := tmp_path / "model.json")
+    assert "zq" not in path.read_text()
+    assert "Group B" in path.read_text()
+    lm.load_model(path).save(path)
+    assert lm.load_model(path).score(sessions).loglik == pytest.approx(fit.loglik)
+
+    # There the other teacher has the first learner, and so would be “Group A”.
+    log = sessions.log
+    other = replace(log, learners=log.learners.assign(**{"Led by": ["Dr Yzq", "Dr Xzq"] * 6})).sessions()
+    with pytest.raises(lm.LearnmapError, match="names=True"):
+        lm.load_model(path).score(other)
+    fit.model.save(path, names=True)
+    assert lm.load_model(path).score(other).loglik == pytest.approx(fit.model.score(other).loglik)

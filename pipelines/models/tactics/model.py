@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import pandas as pd
 
@@ -84,8 +84,10 @@ class TacticModel(Model):
 
     def score(self, sequences: Sequences, *, weights: Weights = None) -> "TacticScores":
         """Return the tactic of each of any sessions under this model."""
-        data = super().score(sequences, weights=weights).data
-        return TacticScores(model=self, data=TacticData.of(data, self.traits))
+        scored = super().score(sequences, weights=weights)
+        return TacticScores(
+            model=cast(TacticModel, scored.model), data=TacticData.of(scored.data, self.traits)
+        )
 
     def to_json(self) -> str:
         named = replace(self, cluster_names=self.cluster_names or self.own_cluster_names())
