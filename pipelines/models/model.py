@@ -79,7 +79,7 @@ class Model(Matrices):
         return to_json(self)
 
     def save(self, path: str | Path, *, names: bool = False) -> None:
-        """Write the model as JSON. Levels and labels that could point to a person are masked, unless `names`."""
+        """Write the model as JSON, with its levels and personal labels masked unless `names`."""
         text = self.to_json()
         write_file(path, (text if names or self.log is None else masked_json(text, Mask(self.log))).encode())
 
