@@ -14,7 +14,8 @@ SMALLEST_GAIN = 0.05
 
 
 def propose_states(selection: "Selection") -> "Fit":
-    """The fewest states at which one more would add under 5% of what the best model gains over one state.
+    """Return the fewest states at which one more would add under 5% of what the best model gains over one
+    state.
 
     It is never more than `selection.best` has. Learners differ a little, and in a large log BIC finds
     every such difference worth another state, nearly the same as one that it has already. Among

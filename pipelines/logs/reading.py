@@ -31,6 +31,12 @@ def read_log(
 
     `recipe` is a `Recipe` or its TOML file. Any field of `Recipe` may be given as a keyword, which
     wins over it: `read_log("log.csv", action="Event name", keep_staff=True)`.
+
+    >>> import learnmap as lm, pandas as pd
+    >>> times = ["2025-09-01 10:00", "2025-09-01 10:05", "2025-09-02 09:00"]
+    >>> table = pd.DataFrame({"student": "Ada", "action": ["read", "quiz", "read"], "time": times})
+    >>> list(lm.read_log(table).sessions())
+    [['read', 'quiz'], ['read']]
     """
     if not isinstance(recipe, Recipe):
         recipe = recipe_files.load(Recipe, Path(recipe)) if recipe else Recipe()

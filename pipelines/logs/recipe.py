@@ -23,7 +23,9 @@ class _Strict:
 
 @dataclass(frozen=True)
 class Rule(_Strict):
-    """Events whose `column` passes the test against `text`, in any letter case, become `action`."""
+    """A rule gives `action` to the events whose `column` passes the test against `text`, in
+    any letter case.
+    """
 
     column: str
     test: RuleTest
@@ -33,7 +35,7 @@ class Rule(_Strict):
 
 @dataclass(frozen=True)
 class Rename(_Strict):
-    """Renaming two actions to one name merges them."""
+    """This step gives an action a new name. Renaming two actions to one name merges them."""
 
     old: str
     new: str
@@ -41,7 +43,9 @@ class Rename(_Strict):
 
 @dataclass(frozen=True)
 class Coding(_Strict):
-    """How events get their actions: a level, then rules (the first that matches), renames, drops."""
+    """A coding says how events get their actions: a level, then rules (the first that matches), renames,
+    drops.
+    """
 
     level: str | None = None
     rules: tuple[Rule, ...] = ()
@@ -52,7 +56,9 @@ class Coding(_Strict):
 
 @dataclass(frozen=True)
 class AttributeFilter(_Strict):
-    """Keeps learners whose attribute is one of `values`, or lies from `low` to `high` inclusive."""
+    """This filter keeps learners whose attribute is one of `values`, or lies from `low` to
+    `high` inclusive.
+    """
 
     column: str
     values: tuple[str, ...] = ()
@@ -62,7 +68,7 @@ class AttributeFilter(_Strict):
 
 @dataclass(frozen=True)
 class Filters(_Strict):
-    """The part of a log to look at. Both dates are included; an empty field keeps everything."""
+    """Filters keep the part of a log to look at. Both dates are included; an empty field keeps everything."""
 
     start: date | None = None
     end: date | None = None
@@ -86,7 +92,7 @@ def _setting(default: Any, explanation: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(_Strict):
-    """Every choice between a file and its sequences. `None` means "find it in the file"."""
+    """A recipe holds every choice between a file and its sequences. `None` means "find it in the file"."""
 
     source: str | None = _setting(None, "The kind of log, such as moodle, table or wide.")
     learner: str | None = _setting(None, "The column that says who acted.")

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.recipe import RowOrder
+from learnmap.pipelines.result import Frozen
 
 Clock = Literal["calendar", "elapsed", "steps"]
 BLANK = "(blank)"  # stands for the rows of a table of learners that name nobody
@@ -39,7 +40,7 @@ class LearnerMatch:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ImportReport:
+class ImportReport(Frozen):
     """Every row of `table` is an event or is in `left_out`.
 
     A wide table is held with one row per step, and `wide_rows` is its number of rows in the file.

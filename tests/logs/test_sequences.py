@@ -62,6 +62,7 @@ def test_a_gap_may_be_a_timedelta(gap):
     log = lm.read_log(pd.DataFrame({"user": "Ada", "action": list("abab"), "time": times}))
     cut = log.sessions(gap=gap)
     assert (cut.lengths.tolist(), cut.cut.gap) == ([2, 2], "15min")
+    assert lm.read_log(log.events[["learner", "action", "time"]], gap=gap).recipe.gap == "15min"
     for wrong in (gap * 0, -gap, 15):
         with pytest.raises(lm.LearnmapError, match="not a session gap"):
             log.sessions(gap=wrong)

@@ -154,3 +154,8 @@ def test_every_colouring_draws_each_window_once_in_webgl_and_names_stay_text(fou
         assert {trace.type for trace in figure.data} == {"scattergl"}
         assert sorted(one for trace in figure.data for one in trace.customdata or ()) == list(range(800))
     assert "&lt;a href" in figures[0].data[0].name
+
+
+def test_the_results_draw_themselves(found):
+    results = found, found.worth, found.stretches, lm.line_up(found.stretches)
+    assert all(result.plot().data for result in results)

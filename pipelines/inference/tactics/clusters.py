@@ -14,6 +14,7 @@ from learnmap.pipelines.inference.comparison.periods import week_numbers
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.naming import checked_cluster_names, names_from_members
+from learnmap.pipelines.result import Result
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.results.fitted import Fit, Selection
@@ -23,13 +24,15 @@ TYPICAL_LENGTHS = (0.5, 0.25, 0.75, 0.9)  # quantiles
 
 
 def propose_clusters(selection: "Selection") -> "Fit":
-    """The lowest BIC among the candidates whose every cluster holds 2% of the units, or else the smallest."""
+    """Return the lowest BIC among the candidates whose every cluster holds 2% of the units, or else the
+    smallest.
+    """
     sound = [fit for fit in selection.fits if fit.sizes["share"].min() >= SMALLEST_SHARE]
     return min(sound, key=lambda fit: fit.bic) if sound else min(selection.fits, key=lambda fit: fit.df)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clusters:
+class Clusters(Result):
     """Each sequence counts in its most probable cluster. Clusters of sessions are study tactics."""
 
     fit: "Fit"
@@ -37,11 +40,12 @@ class Clusters:
 
     @property
     def sequences(self) -> Sequences:
+        """Return the sequences that were clustered."""
         return self.fit.sequences
 
     @cached_property
     def codes(self) -> NDArray[np.int64]:
-        """The cluster of each of `sequences`, as a position in `names`."""
+        """Return the cluster of each of `sequences`, as a position in `names`."""
         return self.fit.sequence_clusters
 
     @property
@@ -55,6 +59,7 @@ class Clusters:
 
     @property
     def sizes(self) -> pd.DataFrame:
+        """Return the `count` and the `share` of each cluster."""
         return self.named(self.fit.sizes[["count", "share"]]).astype({"count": int})
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -66,18 +71,22 @@ class Clusters:
         return self.names.index(cluster) if cluster in self.names else self.fit.model.position(cluster)
 
     def members(self, cluster: int | str) -> Sequences:
+        """Return the sequences that most probably belong to a cluster."""
         return self.sequences.select(self.codes == self.position(cluster))
 
     @cached_property
     def mix(self) -> pd.DataFrame:
-        """Each learner's number of sessions in each cluster."""
+        """Return each learner's number of sessions in each cluster."""
         learners, owner = np.unique(self.sequences.learner, return_inverse=True)
         index = self.sequences.log.learners.index[learners].rename("learner")
         return pd.DataFrame(self._tally(owner, len(learners)), index, self.names)
 
     @cached_property
     def by_week(self) -> pd.DataFrame:
-        """The same for each learner and each week in which they had a session. Weeks count from 1."""
+        """Return each learner's number of sessions in each cluster, for each week in which they had one.
+
+        Weeks count from 1.
+        """
         week = week_numbers(self.sequences)[0]
         weeks = int(week.max()) + 1
         pairs, owner = np.unique(self.sequences.learner * np.int64(weeks) + week, return_inverse=True)
@@ -87,7 +96,9 @@ class Clusters:
 
     @property
     def memberships(self) -> pd.DataFrame:
-        """A row for each sequence: its learner, start, length and cluster, and the probability of that."""
+        """Return a row for each sequence: its learner, start, length and cluster, and the probability of
+        that.
+        """
         sequences, per_unit = self.sequences, np.diff(self.fit.data.in_order.segments_at)
         table = {
             "learner": sequences.log.learners.index[sequences.learner],
@@ -99,7 +110,8 @@ class Clusters:
         return pd.DataFrame(table).drop(columns=[] if sequences.log.clock == "calendar" else ["start"])
 
     def effects(self, reference: int | str = 0) -> pd.DataFrame:
-        """The fit's coefficients, with `q` and `significant` for all but intercepts and undetermined ones.
+        """Return the fit's coefficients, with `q` and `significant` for all but intercepts and undetermined
+        ones.
 
         `step` is a fair amount of each term to compare by: 1 for a level, and a number's standard deviation.
         """
@@ -119,8 +131,9 @@ class Clusters:
         return np.bincount(owner * size + self.codes, minlength=owners * size).reshape(owners, size)
 
     def typical(self, cluster: int | str) -> Sequences:
-        """Up to four real sequences: at each of the cluster's usual lengths, the one whose first action and
-        transitions are most like the whole cluster's, by cosine."""
+        """Return up to four real sequences: at each of the cluster's usual lengths, the one whose first
+        action and transitions are most like the whole cluster's, by cosine.
+        """
         members = self.members(cluster)
         chosen = np.zeros(len(members), bool)
         if len(members):

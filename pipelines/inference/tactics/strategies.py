@@ -11,6 +11,7 @@ from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.naming import marks, numbered_if_alike
+from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import find_column
 
 MOST_STRATEGIES = 4
@@ -19,7 +20,9 @@ STARTS = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class StrategyGrades:
+class StrategyGrades(Result):
+    """This result compares a grade between the learners of each strategy."""
+
     column: str
     values: pd.DataFrame  # `strategy` and `grade` of each learner who has one
     table: pd.DataFrame  # `learners`, `median`, `lower quartile` and `upper quartile` of each strategy
@@ -32,6 +35,7 @@ class StrategyGrades:
 
     @property
     def tested(self) -> pd.DataFrame:
+        """Return the rows of `table` for the strategies with enough learners to test."""
         return self.table[self.table["learners"] >= FEWEST_LEARNERS]
 
     def __repr__(self) -> str:
@@ -40,27 +44,32 @@ class StrategyGrades:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Strategies:
-    """Where each learner is in just one cluster, the strategies are the clusters themselves."""
+class Strategies(Result):
+    """Strategies are groups of learners who use a similar mix of tactics.
+
+    Where each learner is in just one cluster, the strategies are the clusters themselves.
+    """
 
     clusters: Clusters
     of_learner: pd.Series  # categorical, for each learner with a session
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Return the name of each strategy."""
         return tuple(self.of_learner.cat.categories)
 
     @property
     def sizes(self) -> pd.Series:
+        """Return the number of learners with each strategy."""
         return self.of_learner.value_counts(sort=False).rename("learners")
 
     @property
     def mix(self) -> pd.DataFrame:
-        """The sessions of each strategy in each tactic."""
+        """Return the sessions of each strategy in each tactic."""
         return self.clusters.mix.groupby(self.of_learner, observed=False).sum()
 
     def grades(self, column: str) -> StrategyGrades:
-        """Of any number in the table of learners."""
+        """Compare the strategies on any number in the table of learners."""
         from scipy.stats import kruskal
 
         learners = self.clusters.sequences.log.learners

@@ -14,7 +14,7 @@ PIECE = 500  # events
 
 
 def distinct_rows(table: NDArray) -> tuple[Integers, Integers]:
-    """Which distinct row each row is, and where each distinct row first occurs."""
+    """Return which distinct row each row is, and where each distinct row first occurs."""
     kind = pd.factorize(table[:, 0])[0]
     for column in table.T[1:]:
         codes, values = pd.factorize(column)
@@ -28,7 +28,7 @@ def _first_of_each(kind: Integers) -> Integers:
 
 
 def _spans(starts: Integers, lengths: Integers) -> Integers:
-    """The ranges of these starts and lengths, end to end."""
+    """Return the ranges of these starts and lengths, end to end."""
     at = offsets(lengths)
     return np.repeat(starts - at[:-1], lengths) + np.arange(at[-1])
 
@@ -36,7 +36,10 @@ def _spans(starts: Integers, lengths: Integers) -> Integers:
 def as_segments(
     codes: NDArray[np.int32], events_at: Integers, segments_at: Integers, design: Floats
 ) -> Units:
-    """Every sequence as a segment, in order. `codes` is (events, channels) and `design` (units, terms)."""
+    """Pack every sequence as a segment, in order.
+
+    `codes` is (events, channels) and `design` (units, terms).
+    """
     events, first_event = distinct_rows(codes)
     profile, first_unit = distinct_rows(design)
     return Units(
@@ -55,7 +58,7 @@ def as_segments(
 
 
 def without_repeats(units: Units) -> tuple[Units, Integers]:
-    """The distinct units of `as_segments`, and which of them each unit is."""
+    """Return the distinct units of `as_segments`, and which of them each unit is."""
     marked = units.events * 2
     marked[units.events_at[:-1]] += 1
     bounds = units.events_at[units.segments_at]
@@ -85,7 +88,7 @@ def some_units(units: Units, kept: Integers) -> Units:
 
 
 def excerpts(units: Units, share: float, random: np.random.Generator) -> Units:
-    """About this share of each unit's events, in pieces that are then segments of their own.
+    """Return about this share of each unit's events, in pieces that are then segments of their own.
 
     For hidden models only. Every unit keeps its first piece.
     """
@@ -106,7 +109,7 @@ def excerpts(units: Units, share: float, random: np.random.Generator) -> Units:
 
 
 def as_counts(units: Units, size: int) -> Units:
-    """For a chain of `size` symbols: count the known moves, and keep as segments only the gaps.
+    """Count the known moves of a chain of `size` symbols, and keep only the gaps as segments.
 
     A gap runs up to and including the next known symbol. One at the end of a sequence says nothing.
     """

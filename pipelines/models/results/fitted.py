@@ -10,6 +10,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.results.plain_chain import plain_chain
 from learnmap.pipelines.models.search.racing import SearchReport
+from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import quoted
 from learnmap.pipelines.text.summary import Summary
 
@@ -19,7 +20,7 @@ CRITERIA = {"bic": "BIC", "aic": "AIC", "held_out": "the likelihood of held-out 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What was asked of a search and cannot be read from its model."""
+    """A request holds what was asked of a search and cannot be read from its model."""
 
     seed: int
     folds: int | str | None = None
@@ -29,6 +30,8 @@ class Request:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(Scored):
+    """A fit is a model with its scores on the sequences that it was fitted to, and a record of its search."""
+
     search: SearchReport
     request: Request | None = None  # the dashboard stores a fit without it
     seconds: float  # of the whole search that it came from
@@ -38,19 +41,22 @@ class Fit(Scored):
 
     @property
     def best(self) -> "Fit":
-        """Itself, so that `lm.fit(...).best` works for one model as for a range."""
+        """Return this fit itself, so that `lm.fit(...).best` works for one model as for a range."""
         return self
 
     @property
     def converged(self) -> bool:
+        """Tell whether the best start had stopped improving when the search ended."""
         return self.search.converged
 
     @property
     def starts(self) -> int:
+        """Return the number of starting values that were tried."""
         return self.search.starts
 
     @property
     def starts_at_best(self) -> int:
+        """Return the number of starts that came within 0.01 of the best log-likelihood."""
         return self.search.starts_at_best
 
     @property
@@ -91,6 +97,7 @@ class Fit(Scored):
         return notes
 
     def summary(self) -> Summary:
+        """Return the fit's criteria, notes and tables, ready to print."""
         model, tables = self.model, []
         perturbed = f" ({self.search.perturbed:,} of them perturbations)" if self.search.perturbed else ""
         lines = [
@@ -130,8 +137,8 @@ class Fit(Scored):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Selection:
-    """Candidates fitted to the same sequences."""
+class Selection(Result):
+    """A selection holds candidate models fitted to the same sequences, and says which is best."""
 
     fits: tuple[Fit, ...]
     criterion: Criterion
@@ -139,6 +146,7 @@ class Selection:
 
     @property
     def best(self) -> Fit:
+        """Return the candidate that is best by `criterion`."""
         sign = -1 if self.criterion == "held_out" else 1
         return min(self.fits, key=lambda fit: sign * getattr(fit, self.criterion))
 
@@ -152,8 +160,10 @@ class Selection:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each of `fits`. `smallest` is the share of the smallest cluster, and `crispness`
-        the mean probability of a unit's most probable cluster.
+        """Return a row for each of `fits`.
+
+        `smallest` is the share of the smallest cluster, and `crispness` the mean probability of a unit's most
+        probable cluster.
         """
         rows = [
             {
@@ -169,6 +179,7 @@ class Selection:
         return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
     def summary(self) -> Summary:
+        """Return the table of candidates with the best one marked, ready to print."""
         table = self.table.set_axis(["*" if fit is self.best else "" for fit in self.fits])
         table["at best"] = table.pop("starts_at_best").astype(str) + "/" + table.pop("starts").astype(str)
         table = table.drop(columns=[] if self.criterion == "aic" else ["aic"])

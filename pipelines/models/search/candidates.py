@@ -57,7 +57,7 @@ class Candidate:
     def hold_out(
         self, data: Dataset, fold_of: NDArray, fold: int, runner: Runner
     ) -> Steps[tuple[float, bool]]:
-        """The log-likelihood of one fold under a search of the rest, and whether time ran out.
+        """Return the log-likelihood of one fold under a search of the rest, and whether time ran out.
 
         The search starts afresh, because the full fit has seen the held-out learners.
         """
@@ -81,7 +81,7 @@ class Candidate:
 
 
 def deal_folds(data: Dataset, folds: Folds, seed: int) -> NDArray[np.int64]:
-    """The fold of each unit. All of a learner's sequences are in one."""
+    """Return the fold of each unit. All of a learner's sequences are in one."""
     learner = np.unique(data.learner, return_inverse=True)[1]
     learners = int(learner.max()) + 1
     count = learners if folds == "leave-one-out" else folds

@@ -94,7 +94,7 @@ def sampled(
 
 
 class Search:
-    """One model on one weighting of the units."""
+    """A search fits one model to one weighting of the units."""
 
     def __init__(
         self, shape: Shape, units: Units, weights: Floats, *, runner: Runner, random: np.random.Generator

@@ -8,7 +8,10 @@ from learnmap.pipelines.models.vector import coefficients, emissions, moves, nor
 
 
 def flat(shape: Shape) -> Floats:
-    """All states and clusters alike. One EM step from here gives the pooled model."""
+    """Return parameters in which all states and clusters are alike.
+
+    One EM step from here gives the pooled model.
+    """
     return normalised(shape, np.concatenate([shape.allowed, np.zeros(shape.size - len(shape.allowed))]))
 
 
@@ -26,7 +29,7 @@ def at_random(shape: Shape, pooled: Floats, count: int, random: np.random.Genera
 
 
 def near(shape: Shape, parents: Floats, pooled: Floats, random: np.random.Generator) -> Floats:
-    """A child of each parent: shrunk toward the pooled model, jittered, and sometimes rearranged.
+    """Return a child of each parent: shrunk toward the pooled model, jittered, and sometimes rearranged.
 
     Shrinking revives the probabilities that had sunk to zero, which make most local optima.
     """
