@@ -9,17 +9,17 @@ from typing import Any
 
 from flask import Flask, g
 
-from learnmap.dashboard import address
+from learnmap.dashboard import address, analyses
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.pages.activity.hidden_model import hidden_job
 from learnmap.dashboard.pages.clusters.current import clusters_job
-from learnmap.dashboard.pages.map.flowchart import flowchart_job
 from learnmap.dashboard.pages.patterns.found import job_of as patterns_job
 from learnmap.dashboard.pages.states.current import states_job
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import DEMOS
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.pipelines.analyses.flowchart import FLOWCHART
 from learnmap.pipelines.errors import LearnmapError
 
 # The most wanted first.
@@ -27,7 +27,7 @@ DEMO_JOBS: tuple[Callable[[Scope], Job[Any, Any]], ...] = (
     clusters_job,
     states_job,
     hidden_job,
-    flowchart_job,
+    lambda scope: analyses.job_of(scope, FLOWCHART),
     patterns_job,
 )
 SECONDS_BETWEEN_SWEEPS = 60

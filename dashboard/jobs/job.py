@@ -8,15 +8,15 @@ from typing import Generic
 
 from learnmap.dashboard import address
 from learnmap.dashboard.jobs.board import JobState, Order
-from learnmap.dashboard.jobs.fits import rebuild_fit
-from learnmap.dashboard.jobs.keys import job_key, sessions_digest
+from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.jobs.task import Given, Result, Saved, Task
 from learnmap.dashboard.projects.owned import DEMOS, store
 from learnmap.dashboard.projects.sharing import READ_ONLY
 from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.storage.conversion import result_settings
 from learnmap.dashboard.storage.data_folder import HOUSE
-from learnmap.dashboard.storage.results import read_result
+from learnmap.dashboard.storage.results import read_result, sessions_digest
 from learnmap.pipelines.errors import LearnmapError
 
 OUTDATED = "The saved result does not fit this release of learnmap. It is kept, but has to be computed again."
@@ -57,9 +57,7 @@ class Job(Generic[Given, Result]):
     @property
     def _file(self) -> Path | None:
         # A model can be applied to the pseudonymised log. Other results follow the owner's order of learners.
-        if self.scope.project.read_only and (
-            self.task.rebuild is not rebuild_fit or self.scope.filters.learners
-        ):
+        if self.scope.project.read_only and (not self.task.is_portable or self.scope.filters.learners):
             return None
         return store().result(self.scope.project.id, self.key)
 
@@ -68,7 +66,8 @@ class Job(Generic[Given, Result]):
         try:
             stored = read_result(file)
             same_sessions = self.scope.project.read_only or stored.sessions == sessions_digest(sessions)
-            if same_sessions and self.task.settings.model_validate(stored.settings) == self.settings:
+            settings = self.task.settings.model_validate(result_settings(stored.task, stored.settings))
+            if same_sessions and settings == self.settings:
                 return self.task.rebuild(Saved(stored.data, stored.arrays), sessions)
         except Exception:  # whatever another release or an imported file holds, the project stays usable
             logging.getLogger("learnmap").info("A saved result was not understood.", exc_info=True)

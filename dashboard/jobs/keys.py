@@ -1,17 +1,14 @@
-"""What a stored result is found and checked by. Both are part of the storage format."""
+"""The key by which a stored result is found. It is part of the storage format."""
 
-import hashlib
 from dataclasses import replace
 
-import numpy as np
-
+from learnmap.dashboard.jobs.earlier_results import key_from_format_1
 from learnmap.dashboard.jobs.task import Settings
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.opened import Project, digest
 from learnmap.dashboard.projects.sharing import SharedProject
 from learnmap.dashboard.scope import Scope, log_of
 from learnmap.pipelines.logs.recipe_files import to_plain
-from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.text.names import first_column
 
 
@@ -20,6 +17,8 @@ def job_key(scope: Scope, task: str, settings: Settings) -> str:
 
     Defaults are left out, so that a setting added by a later release does not orphan a result.
     """
+    if key := key_from_format_1(scope, task, settings):
+        return key
     chosen = settings.model_dump(mode="json", exclude_defaults=True)
     project, filters = scope.project, scope.filters
     if project.read_only:
@@ -34,10 +33,3 @@ def _values_digest(project: Project, names: tuple[str, ...]) -> str:
     learners = log_of(project).learners
     columns = (first_column(learners.columns, name) for name in names)
     return digest([column and (column, learners[column].astype("str").tolist()) for column in columns])
-
-
-def sessions_digest(sessions: Sequences) -> str:
-    found = hashlib.blake2b(digest_size=16)
-    for array in (sessions.codes, sessions.offsets, sessions.learner):
-        found.update(np.ascontiguousarray(array, "<i8").data)
-    return found.hexdigest()

@@ -12,7 +12,7 @@ from flask import Flask, current_app, g
 
 from learnmap.dashboard.jobs import failures
 from learnmap.dashboard.jobs.board import JobBoard, JobState, Order, Room
-from learnmap.dashboard.jobs.keys import job_key, sessions_digest
+from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.task import TASKS, Saved
 from learnmap.dashboard.jobs.worker import STOP, Assignment
 from learnmap.dashboard.jobs.worker_keeper import WorkerKeeper, WorkerLost
@@ -21,7 +21,7 @@ from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.server.processes import Child
 from learnmap.dashboard.storage.data_folder import HOUSE
-from learnmap.dashboard.storage.results import StoredResult
+from learnmap.dashboard.storage.results import StoredResult, sessions_digest
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
 

@@ -24,7 +24,7 @@ from learnmap.dashboard.projects.owned import DEMO, Project, Upload, store
 from learnmap.dashboard.scope import Scope, log_of
 from learnmap.dashboard.server.local_secret import LocalSecret, with_token
 from learnmap.dashboard.server.upload import upload_name
-from learnmap.pipelines.analyses.plan import Plan
+from learnmap.pipelines.analyses.core.plan import Plan
 from learnmap.pipelines.disk import opening
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs import limits
@@ -81,7 +81,7 @@ def project_of(given: Given) -> str:
     """The same files and options lead to the same project, with all that was done to it since."""
     recipe = replace(given.recipe, filters=Filters())
     logs = [(path.name, _content(path)) for path in given.logs]
-    plan = given.plan.model_dump(mode="json", exclude_defaults=True)
+    plan = given.plan.to_plain()
     project_id = digest(logs, given.learners and _content(given.learners), to_plain(recipe) | plan)
     if not store().has(project_id):
         log = Upload(upload_name([path.name for path in given.logs]), open_input(given.logs))

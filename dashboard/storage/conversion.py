@@ -11,6 +11,8 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from learnmap.dashboard.storage.moved_choices import MOVED_CHOICES
+
 Json = dict[str, Any]
 
 
@@ -26,7 +28,7 @@ class OldDefault:
 OLD_DEFAULTS: tuple[OldDefault, ...] = ()
 
 # Fields that were renamed or moved, as (old place, new place). They move before old defaults are written.
-MOVED: tuple[tuple[str, str], ...] = ()
+MOVED: tuple[tuple[str, str], ...] = (*MOVED_CHOICES,)
 
 
 def converted(record: Json) -> Json:

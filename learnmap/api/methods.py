@@ -5,24 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from learnmap.api.mining import ProcessModel
 from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
 from learnmap.pipelines.activity.hidden import HiddenActivity
-from learnmap.pipelines.activity.labelling import Labels
-from learnmap.pipelines.analyses.analysis import is_simulated
+from learnmap.pipelines.analyses.clusters import about_grades, about_strategies
+from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.core.analysis import is_simulated
+from learnmap.pipelines.analyses.core.definition import definitions
+from learnmap.pipelines.analyses.core.model_methods import Chooser, Modelling, about_model
+from learnmap.pipelines.analyses.patterns import about_patterns
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
-from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.mining.conformance import Conformance
-from learnmap.pipelines.models.markov import MarkovModel
 from learnmap.pipelines.models.results.fitted import Fit, Selection
 from learnmap.pipelines.models.results.scored import Scored
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.reports import methods as writing
-from learnmap.pipelines.reports.model_methods import Chooser, Modelling, about_model
 
 __all__ = ["methods"]
 
@@ -52,14 +51,14 @@ def methods(*results: object) -> str:
 
 
 def _with_sources(result: object) -> list[Any]:
-    """After the results that it was made from."""
+    """List a result after those that it was made from."""
     if isinstance(result, Strategies):
         return [result.clusters, result]
     return [result.labels, result] if isinstance(result, HiddenActivity) else [result]
 
 
 def _with_choices(results: list[Any]) -> Iterator[Any]:
-    """Each fit as a `Modelling`, from all that the results say of it."""
+    """Yield each fit as a `Modelling`, from all that the results say of it."""
     named = [one for one in results if isinstance(one, Clusters | HiddenStates)]
     proposed = {one.fit: one.selection for one in named if one.selection}
     decoded = {one.fit for one in named if isinstance(one, HiddenStates)}
@@ -87,34 +86,26 @@ def _has_own_rule(named: Clusters | HiddenStates) -> bool:
 
 
 def _described(result: object) -> tuple[Sequences | None, Iterable[str]]:
-    """Its sessions, if it holds them, and its sentences."""
+    """Return its sessions, if it holds them, and its sentences."""
     match result:
         case Sequences():
             return result, ()
-        case MarkovModel():
-            return result.sequences, writing.about_map(result)
         case Comparison():
-            return result.grouping.sequences, writing.about_comparison(result)
+            return result.grouping.sequences, COMPARE.methods(result)
         case Modelling():
             return result.fit.sequences, about_model(result)
         case Scored():
             return result.sequences, writing.about_scoring(result)
         case Strategies():
-            return None, writing.about_strategies(result)
+            return None, about_strategies(result)
         case StrategyGrades():
-            return None, writing.about_grades(result)
-        case Fading():
-            return None, writing.about_fading(result)
-        case Labels():
-            return result.sessions, writing.about_labels(result)
-        case HiddenActivity():
-            return result.labels.sessions, writing.about_hidden_activity(result)
-        case Patterns(seed=int(seed)):
-            return None, writing.about_patterns(result, seed)
-        case ProcessModel():
-            return None, writing.about_flowchart(result, result.noise)
-        case Conformance(allow=str(allow)):
-            return result.sessions, writing.about_conformance(result, allow)
+            return None, about_grades(result)
+        case Patterns(seed=int()):
+            return None, about_patterns(result)
+    for one in definitions():
+        if one.result_type and isinstance(result, one.result_type):
+            held = (getattr(result, name, None) for name in ("sequences", "sessions"))
+            return next((value for value in held if isinstance(value, Sequences)), None), one.methods(result)
     raise LearnmapError(
         f"There is no methods text for {type(result).__name__} objects. Give sessions, maps, comparisons, "
         "fits, clusters, hidden states, strategies, activity states, patterns, flowcharts or conformance."
@@ -126,6 +117,6 @@ def _about_data(sessions: Sequences) -> Iterator[str]:
 
 
 def _are_the_same(whole: Sequences, used: Sequences, left_out: tuple[str, ...]) -> bool:
-    """But for the learners whom a model left out."""
+    """Say whether they are the same sessions, apart from those of the learners whom a model left out."""
     kept = whole.select(~whole.log.learners.index.isin(left_out)[whole.learner])
     return np.array_equal(kept.rows, used.rows) and list(_about_data(kept)) == list(_about_data(used))

@@ -1,11 +1,12 @@
 """Running a whole recipe, and saving what it found: a report, tables, maps and charts."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,14 +14,21 @@ from learnmap.api.inference import Comparison
 from learnmap.api.maps import MarkovMap
 from learnmap.api.tactics import Clusters
 from learnmap.api.timelines import HiddenStates
-from learnmap.pipelines.analyses import analysis
-from learnmap.pipelines.analyses.plan import GivenRecipe, Plan, read_recipe
-from learnmap.pipelines.analyses.recipe_reuse import Reading, cut_anew, read_carried
-from learnmap.pipelines.analyses.running import run
+from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.core import analysis
+from learnmap.pipelines.analyses.core.definition import AnyDefinition, definitions
+from learnmap.pipelines.analyses.core.plan import GivenRecipe, read_recipe
+from learnmap.pipelines.analyses.core.recipe_reuse import cut_anew, read_carried
+from learnmap.pipelines.analyses.core.running import run
+from learnmap.pipelines.analyses.patterns import PATTERNS
+from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.disk import write_file, writing
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.tactics.strategies import Strategies
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.reading import Input
+from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.reports import files
 from learnmap.pipelines.reports.masking import anonymous
 from learnmap.pipelines.reports.methods import as_text, methods
@@ -29,6 +37,9 @@ from learnmap.pipelines.reports.result_tables import wide_sequences, wide_table
 from learnmap.pipelines.reports.tables import csv_bytes
 
 __all__ = ["Analysis", "analyse", "wide_sequences"]
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.models.results.fitted import Fit
 
 File = str | PathLike[str]
 
@@ -41,17 +52,44 @@ class Analysis(analysis.Analysis):
         return MarkovMap(self.sessions)
 
     @cached_property
+    def comparison(self) -> Comparison | None:
+        """The comparison of groups, if one was asked for."""
+        found = self.result(COMPARE)
+        return Comparison(*(getattr(found, one.name) for one in fields(found))) if found else None
+
+    @cached_property
     def clusters(self) -> Clusters | None:
-        found = super().clusters
-        proposed = found and self.plan.clusters.count != len(found.names)
-        return Clusters(found.fit, found.names, self.cluster_fits if proposed else None) if found else None
+        """The clusters, in the recipe's number and under its names."""
+        if not (chosen := self.result(CLUSTERS)):
+            return None
+        proposed = chosen.settings.count != chosen.count
+        return Clusters(chosen.fit, chosen.clusters.names, chosen.selection if proposed else None)
+
+    @property
+    def strategies(self) -> Strategies | None:
+        """The learners' strategies, if there are several clusters."""
+        chosen = self.result(CLUSTERS)
+        return chosen.strategies if chosen and chosen.count > 1 else None
 
     @cached_property
     def states(self) -> HiddenStates | None:
-        if not (self.state_fit and self.decoded):
+        """The hidden states, in the recipe's number and under its names."""
+        if not (chosen := self.result(STATES)):
             return None
-        proposed = self.plan.states.shown != len(self.state_names)
-        return HiddenStates(self.state_fit, self.decoded, self.state_fits if proposed else None)
+        proposed = chosen.settings.shown != len(chosen.names)
+        return HiddenStates(chosen.fit, chosen.decoded, chosen.selection if proposed else None)
+
+    @property
+    def state_fit(self) -> "Fit | None":
+        """The model behind `states`."""
+        chosen = self.result(STATES)
+        return chosen.fit if chosen else None
+
+    @property
+    def patterns(self) -> Patterns | None:
+        """The patterns, under the recipe's names."""
+        chosen = self.result(PATTERNS)
+        return chosen.patterns if chosen else None
 
     def save_report(self, path: File, *, names: bool = False) -> None:
         """One HTML file that works offline."""
@@ -95,6 +133,16 @@ class Analysis(analysis.Analysis):
         return anonymous(self, secrets.token_hex())
 
 
+def _result_of(one: AnyDefinition) -> property:
+    return property(lambda self: self.result(one), doc=f"This is the result of “{one.title}”, or None.")
+
+
+# Every other analysis of the catalogue is an attribute too.
+for _one in definitions():
+    if _one is not COMPARE and not hasattr(Analysis, _name := _one.name.replace("-", "_")):
+        setattr(Analysis, _name, _result_of(_one))
+
+
 def analyse(
     log: Input | EventLog,
     *,
@@ -116,22 +164,7 @@ def analyse(
         reading = cut_anew(log, reading_recipe)
     else:
         raise LearnmapError("This log has been read already. Give the table of learners to lm.read_log.")
-    return analysed(reading, plan, by=by, split=split, seed=seed)
-
-
-def analysed(
-    reading: Reading,
-    plan: Plan,
-    *,
-    by: str | None,
-    split: str | None,
-    seed: int | None,
-    progress: Callable[[str], None] | None = None,
-) -> Analysis:
-    found = run(reading, plan, by=by, split=split, seed=seed, progress=progress)
-    results = {field.name: getattr(found, field.name) for field in fields(found)}
-    results["comparison"] = found.comparison and Comparison(**vars(found.comparison))
-    return Analysis(**results)
+    return run(reading, plan, Analysis, by=by, split=split, seed=seed)
 
 
 def table_ending(path: File) -> str:

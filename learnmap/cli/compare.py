@@ -1,11 +1,13 @@
 """`learnmap compare`: where the maps of groups differ."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from learnmap.cli.analysing import analysis_for, given, plan_of
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 
@@ -31,8 +33,9 @@ def command(
         str | None, typer.Option(help="Instead of --by: a day to cut at, or FIRST..LAST,FIRST..LAST.")
     ] = None,
     weight: Annotated[
-        Literal["events", "learners"], typer.Option(help="What counts equally within a group.")
-    ] = "events",
+        Literal["events", "learners"] | None,
+        typer.Option(help="What counts equally within a group: events if left out."),
+    ] = None,
     draws: Annotated[
         int | None, typer.Option(help="Permutations, and bootstrap draws: 10,000, or fewer for a large map.")
     ] = None,
@@ -45,31 +48,43 @@ def command(
     """Test whether and where groups' maps differ. A difference is the first group minus the second."""
     inputs.check_outputs(output)
     from learnmap.api import inference
+    from learnmap.pipelines.analyses.compare import COMPARE
+    from learnmap.pipelines.analyses.paths import PATHS
+    from learnmap.pipelines.analyses.robustness import ROBUSTNESS
+    from learnmap.pipelines.inference.comparison.compared_maps import compare
 
-    ranges: Any = (
-        [part.split("..") for part in periods.split(",")] if periods and ".." in periods else periods
+    plan = plan_of(inputs)
+    names_groups = bool(by or periods) or COMPARE.name not in plan.tables
+    groups = (
+        COMPARE.settings().model_dump(include={"by", "levels", "periods", "pair"})
+        if names_groups
+        else given(split=split, levels=group)
     )
-    comparison = inference.compare(
-        inputs.read().sessions(),
-        by,
-        split=split,
-        levels=group,
-        periods=ranges,
-        weight=weight,
-        draws=draws,
-        seed=inputs.seed,
+    plan = (
+        plan.asking(COMPARE, **groups, **given(weight=weight, draws=draws)).asking(PATHS).asking(ROBUSTNESS)
     )
-    result, lines = _as_json(comparison), list(_as_text(comparison))
+    analysis = analysis_for(inputs, plan)
+    if names_groups:  # an option is taken at its word, where a recipe's groups would give way to the log's
+        settings = analysis.settings(COMPARE)
+        ranges: Any = (
+            [part.split("..") for part in periods.split(",")] if periods and ".." in periods else periods
+        )
+        how = settings.model_dump(include={"weight", "draws", "seed"})
+        analysis.outcomes[COMPARE.name] = compare(
+            analysis.sessions, by, split=split, levels=group, periods=ranges, **how
+        )
+    comparison, pair = analysis.require(COMPARE), COMPARE.pair(analysis)
+    result, lines = _as_json(comparison, pair), list(_as_text(comparison))
     if paths:
-        tested = inference.compare_paths(comparison.grouping, weight=weight, draws=draws, seed=inputs.seed)
+        tested = PATHS.pair(analysis)
         result["paths"] = tested.table.to_dict("records")
         lines += [
             "",
-            f"Paths, {tested.main.name}:",
+            f"Paths, {tested.name}:",
             *_rows(tested.table, tested.table["path"].map(" → ".join)),
         ]
     if robustness:
-        varied = inference.robustness(comparison)
+        varied = analysis.require(ROBUSTNESS)
         tables = {"variants": varied.variants, "findings": varied.findings, "details": varied.details}
         result["robustness"] = {name: table.to_dict("records") for name, table in tables.items()}
         lines += ["", *varied.sentences]
@@ -78,19 +93,21 @@ def command(
             for one in varied.variants.itertuples()
         ]
     if output:
-        comparison.save(output)
-        lines += ["", f"Saved {output}: {comparison.main.name}."]
+        inference.Comparison(*(getattr(comparison, one.name) for one in fields(comparison))).save(
+            output, pair=pair
+        )
+        lines += ["", f"Saved {output}: {pair.name}."]
     if inputs.as_json:
         print_json(result)
     else:
         print_lines(lines)
 
 
-def _as_json(comparison: "Comparison") -> dict[str, Any]:
+def _as_json(comparison: "Comparison", shown: "MapPair") -> dict[str, Any]:
     pairs = [_pair_as_json(pair) for pair in comparison.pairs]
     return {
         "groups": [{"name": group.name, "learners": group.size} for group in comparison.groups],
-        **pairs[comparison.pairs.index(comparison.main)],
+        **pairs[comparison.pairs.index(shown)],
         "p": comparison.p,
         **({"pairs": pairs} if len(pairs) > 1 else {}),
         "without_value": len(comparison.grouping.without_value),

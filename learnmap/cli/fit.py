@@ -1,22 +1,19 @@
 """`learnmap fit`: hidden Markov models and mixtures."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from learnmap.cli.analysing import analysis_for, given, plan_of, progress_bar
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.results.fitted import Fit
-    from learnmap.pipelines.models.search.running import Progress
-
-DEFAULT_CLUSTERS = "1-6"
 
 
 @with_inputs()
@@ -24,7 +21,7 @@ def command(
     inputs: Inputs,
     clusters: Annotated[
         str | None,
-        Option(metavar="K|2-6", help=f"Clusters, or a range. With no --states either: {DEFAULT_CLUSTERS}."),
+        Option(metavar="K|2-6", help="Clusters, or a range. With no --states either: the recipe's, or 1-6."),
     ] = None,
     states: Annotated[
         str | None, Option(metavar="S|2-9", help="Hidden states, a range, or one number per cluster: 2,3,3.")
@@ -32,10 +29,15 @@ def command(
     covariates: Annotated[
         str | None, Option(metavar="FORMULA", help='What explains cluster membership: "GPA + Gender".')
     ] = None,
-    channels: Annotated[str, Option(metavar="A,B", help="action, pace, or columns of the log.")] = "action",
+    channels: Annotated[
+        str | None, Option(metavar="A,B", help="action (the default), pace, or columns of the log.")
+    ] = None,
     combine: Annotated[bool, Option("--combine", help="Make one alphabet of the channels.")] = False,
     pace: Annotated[str, Option(help="The limits of the Fast and the Regular pace.")] = "1min,5min",
-    per: Annotated[str, Option(metavar="sequence|learner", help="What a cluster belongs to.")] = "sequence",
+    per: Annotated[
+        str | None,
+        Option(metavar="sequence|learner", help="What a cluster belongs to: a sequence by default."),
+    ] = None,
     weights: Annotated[
         str | None, Option(metavar="COLUMN", help="How many times each learner counts.")
     ] = None,
@@ -55,52 +57,80 @@ def command(
     cluster: Annotated[
         str | None, Option(metavar="tcp://HOST:8786", help="A Dask scheduler to run on. It must be trusted.")
     ] = None,
-    output: Annotated[Path | None, output_option("Save the best model as JSON.")] = None,
+    output: Annotated[Path | None, output_option("Save the model as JSON.")] = None,
 ) -> None:
     """Find clusters of sequences, hidden states, or both."""
     inputs.check_outputs(output)
-    settings: dict[str, Any] = {
-        "clusters": _counts(clusters or (None if states else DEFAULT_CLUSTERS), "--clusters"),
-        "pace": tuple(_names(pace)),
-        "per": per,
-        "folds": int(folds) if folds and folds.isdecimal() else folds,
-        "criterion": criterion,
-    }
+    options = given(
+        clusters=_counts(clusters, "--clusters"),
+        covariates=covariates,
+        channels=channels and _names(channels),
+        combine=combine,
+        pace=tuple(_names(pace)),
+        per=per,
+        weights=weights,
+        left_to_right=left_to_right,
+        one_start_state=one_start_state,
+        starts=starts,
+        folds=int(folds) if folds and folds.isdecimal() else folds,
+        criterion=criterion or (folds and "held_out"),
+        time_limit=time_limit,
+        workers=workers,
+    )
     if states and re.fullmatch(r"\d{1,6}(,\d{1,6})+", states):
-        settings["states_per_cluster"] = [int(count) for count in states.split(",")]
-    else:
-        settings["states"] = _counts(states, "--states")
+        options |= {"states": None, "states_per_cluster": [int(count) for count in states.split(",")]}
+    elif states:
+        options["states"] = _counts(states, "--states")
 
-    from learnmap.pipelines.models.fitting import fit
-    from learnmap.pipelines.models.results.fitted import Selection
+    from learnmap.pipelines.analyses.clusters import CLUSTERS
+    from learnmap.pipelines.analyses.core.fits import search
+    from learnmap.pipelines.analyses.states import STATES
 
-    sessions = inputs.read().sessions()
-    with _progress_bar() as progress:
-        result = fit(
-            sessions,
-            covariates=covariates,
-            channels=_names(channels),
-            combine=combine,
-            weights=weights,
-            left_to_right=left_to_right,
-            one_start_state=one_start_state,
-            starts=starts,
-            seed=inputs.seed,
-            time_limit=time_limit,
-            workers=workers,
-            cluster=cluster,
-            progress=progress,
-            **settings,
+    plan = plan_of(inputs)
+    only_states = STATES.name in plan.tables and (CLUSTERS.name not in plan.tables or plan.of(CLUSTERS).skip)
+    one: Any = STATES if not clusters and (states or only_states) else CLUSTERS
+    in_recipe = one.name in plan.tables
+    analysis = analysis_for(inputs, plan)
+    settings = analysis.settings(one)
+    usual = settings.fit_options(analysis.sessions)
+    if not in_recipe:  # the page's held-out scores choose nothing, and take most of the time
+        usual.pop("folds", None)
+    with progress_bar() as reporter:
+        found = search(
+            analysis.sessions, replace(analysis, reporter=reporter, cluster=cluster), **usual | options
         )
-    is_range = isinstance(result, Selection)
+
+    is_range = len(found.fits) > 1 or "-" in f"{clusters}{states}"
+    page = one.choose(found, settings, analysis).fit if is_range and not (clusters and states) else found.best
+    fit = page if in_recipe and "criterion" not in options else found.best
     if inputs.as_json:
-        print_json(
-            _described(result.best) | ({"candidates": result.table.to_dict("records")} if is_range else {})
-        )
+        choice = {"candidates": found.table.to_dict("records"), "shown": _size(page)}
+        print_json(_described(fit) | (choice if is_range else {}))
     else:
-        print_lines([*([str(result.summary()), ""] if is_range else []), str(result.best.summary())])
+        lines = [str(found.summary()), *_about_choice(found.best, page, fit), ""] if is_range else []
+        print_lines([*lines, str(fit.summary())])
     if output:
-        result.best.model.save(output)
+        fit.model.save(output)
+
+
+def _size(fit: "Fit") -> dict[str, int | None]:
+    states = len(fit.model.all_states) if fit.model.hidden else None
+    return {"clusters": len(fit.model.clusters), "states": states}
+
+
+def _about_choice(best: "Fit", page: "Fit", printed: "Fit") -> list[str]:
+    if page is best:
+        return []
+    name = "clusters" if (page.model.clusters + best.model.clusters)[2:] else "states"
+    count = _size(page)[name]
+    return [
+        "",
+        f"The dashboard and the report show the model with {count} {name if count != 1 else name[:-1]}: "
+        "the recipe's number, or else the proposal, which passes over tiny clusters and nearly equal states.",
+        "That model follows."
+        if printed is page
+        else f"The best model follows. For the other, give --{name} {count}.",
+    ]
 
 
 def _names(text: str) -> list[str]:
@@ -114,26 +144,6 @@ def _counts(text: str | None, option: str) -> int | range | None:
     if not found or (found[2] and int(found[2]) < int(found[1])):
         raise LearnmapError(f"{option} takes a number such as 3 or a range such as 2-6, not “{text}”.")
     return range(int(found[1]), int(found[2]) + 1) if found[2] else int(found[1])
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    from learnmap.pipelines.models.search.compiling import COMPILING
-
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Fitting", total=1)
-
-        def show(progress: "Progress") -> None:
-            if progress.message == COMPILING:
-                console.print(COMPILING)
-            else:
-                bar.update(task, completed=progress.fraction, description=progress.message)
-
-        yield show
 
 
 def _described(fit: "Fit") -> dict[str, Any]:

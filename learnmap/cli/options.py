@@ -14,7 +14,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Coding, Recipe
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.analyses.recipe_reuse import Reading
+    from learnmap.pipelines.analyses.core.recipe_reuse import CarriedLog
     from learnmap.pipelines.logs.event_log import EventLog
 
 PANEL = "Reading the log"
@@ -67,9 +67,9 @@ class Inputs:
             print_lines(reading.notes, to_stderr=True)
         return reading.log
 
-    def carried(self) -> "Reading":
+    def carried(self) -> "CarriedLog":
         """Without those people and dates of the recipe's file that this log does not have."""
-        from learnmap.pipelines.analyses.recipe_reuse import read_carried
+        from learnmap.pipelines.analyses.core.recipe_reuse import read_carried
         from learnmap.pipelines.logs.recipe_files import load
 
         saved = load(Recipe, self.recipe_file) if self.recipe_file else Recipe()

@@ -1,5 +1,6 @@
 """`learnmap report`: one HTML file, and on request the tables and figures behind it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,8 +54,9 @@ def command(
 
     from rich.console import Console
 
-    from learnmap.api.reports import analysed, table_ending
-    from learnmap.pipelines.analyses.plan import read_recipe
+    from learnmap.api.reports import Analysis, table_ending
+    from learnmap.pipelines.analyses.core.plan import read_recipe
+    from learnmap.pipelines.analyses.core.running import run
     from learnmap.pipelines.reports import graphs
     from learnmap.pipelines.reports.result_tables import model_tables
 
@@ -62,10 +64,12 @@ def command(
         table_ending(path)
     plan = read_recipe(inputs.recipe_file)[1]
     style = {"width": width or plan.figures.width, "greyscale": greyscale or plan.figures.greyscale}
-    plan = plan.model_copy(update={"figures": plan.figures.model_copy(update=style)})
+    plan = replace(plan, figures=plan.figures.model_copy(update=style))
     with Console(stderr=True).status("Reading the log") as status:
         reading = inputs.carried()
-        analysis = analysed(reading, plan, by=by, split=split, seed=inputs.given_seed, progress=status.update)
+        analysis = run(
+            reading, plan, Analysis, by=by, split=split, seed=inputs.given_seed, progress=status.update
+        )
         status.update("Writing")
         analysis.save_report(output, names=names)
         for path in tables or ():

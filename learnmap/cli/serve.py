@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Open the dashboard, on the demo course when no file is given. The word `open` may be left out."""
     from learnmap.dashboard.server.serving import Given, serve
-    from learnmap.pipelines.analyses.plan import read_recipe
+    from learnmap.pipelines.analyses.core.plan import read_recipe
 
     gc.freeze()
     gc.set_threshold(2_000)  # unlike a command, a server has to free the logs that it is done with

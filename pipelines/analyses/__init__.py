@@ -1,1 +1,1 @@
-"""Each analysis is defined here once, for the pages, the commands, the recipe and the report."""
+"""One module for each analysis in `pipelines/catalogue.py`, which says all that learnmap knows of it."""

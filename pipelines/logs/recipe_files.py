@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import tomli_w
 
+from learnmap.pipelines.catalogue import PLAN_KEYS
 from learnmap.pipelines.checking import adapter, checked, parsed_toml
 from learnmap.pipelines.disk import opening
 from learnmap.pipelines.errors import LearnmapError
@@ -13,18 +14,6 @@ from learnmap.pipelines.logs.recipe import Coding, Filters, Recipe
 
 Settings = TypeVar("Settings", Recipe, Coding, Filters)
 
-# The tables of a recipe that say how its sessions are analysed. Reading a log passes over them.
-ANALYSES = (
-    "maps",
-    "compare",
-    "clusters",
-    "states",
-    "activity",
-    "patterns",
-    "intended",
-    "flowchart",
-    "figures",
-)
 MOST_BYTES = 5_000_000
 
 
@@ -62,5 +51,5 @@ def _parsed(content: bytes, what: str) -> dict[str, Any]:
 
 
 def _without_analyses(kind: type[Settings], plain: dict[str, Any]) -> Settings:
-    passed_over = ANALYSES if kind is Recipe else ()
+    passed_over = PLAN_KEYS if kind is Recipe else ()
     return from_plain(kind, {key: value for key, value in plain.items() if key not in passed_over})

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.analyses.core.analysis import Analysis
+from learnmap.pipelines.analyses.core.blocks import Chart, ResultTable
 from learnmap.pipelines.figures.output.chart_files import chart_file
 from learnmap.pipelines.figures.output.map_files import map_file
 from learnmap.pipelines.figures.output.printing import FORMATS
-from learnmap.pipelines.reports.result_maps import result_maps
 from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
-from learnmap.pipelines.reports.sections import Chart, Contents
-from learnmap.pipelines.reports.tables import Table, csv_bytes, latex, workbook_bytes
+from learnmap.pipelines.reports.sections import sections
+from learnmap.pipelines.reports.tables import csv_bytes, latex, workbook_bytes
 
 MOST_LATEX_ROWS, MOST_LATEX_COLUMNS = 40, 21
 
 
-def all_tables(analysis: Analysis) -> dict[str, Table]:
+def all_tables(analysis: Analysis) -> dict[str, ResultTable]:
     return model_tables(analysis) | learner_tables(analysis)
 
 
@@ -40,7 +40,8 @@ def map_files(analysis: Analysis) -> dict[str, bytes]:
     """Every map in every format, in the plan's style."""
     return {
         f"{name}.{kind}": map_file(scene, kind, style=analysis.plan.figures)
-        for name, scene in result_maps(analysis).items()
+        for one, _ in analysis.results()
+        for name, scene in analysis.maps_of(one).items()
         for kind in FORMATS
     }
 
@@ -51,7 +52,7 @@ def chart_files(analysis: Analysis) -> dict[str, bytes]:
 
     charts = {
         re.sub(r"\W+", "-", f"{section} {block.title}".lower()).strip("-"): block
-        for section, blocks in Contents(analysis).sections().items()
+        for section, blocks in sections(analysis).items()
         for block in blocks
         if isinstance(block, Chart)
     }

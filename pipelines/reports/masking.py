@@ -4,7 +4,7 @@ Models are fitted to the real log and relabelled here. Fitting them to the pseud
 whose learners are shuffled, would change what every seed draws.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
@@ -12,12 +12,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.rules import RuleSet
-from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.analyses.activity import ACTIVITY
+from learnmap.pipelines.analyses.activity_hidden import ACTIVITY_HIDDEN
+from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.conformance import CONFORMANCE
+from learnmap.pipelines.analyses.core.analysis import Analysis, NotRunError, called
+from learnmap.pipelines.analyses.core.definition import AnyDefinition, definition, definitions
+from learnmap.pipelines.analyses.core.settings import Settings
+from learnmap.pipelines.analyses.flowchart import FLOWCHART
+from learnmap.pipelines.analyses.patterns import PATTERNS
+from learnmap.pipelines.analyses.robustness import ROBUSTNESS
+from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.comparison.robustness import Robustness
 from learnmap.pipelines.inference.tactics.cluster_names import numbered_if_alike
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
@@ -35,60 +46,66 @@ Names = Mapping[str, str]
 
 
 def anonymous(real: Analysis, secret: str) -> Analysis:
-    """Built field by field, so that a result added to `Analysis` stays behind until it is masked here."""
+    """Return the analysis under pseudonyms. What is not masked here is run again on the masked sessions."""
     mask = _Mask(real.sessions.log, secret)
-    robot = _Mask(real.activity.sessions.log, secret) if real.activity else mask
+    maskers: dict[AnyDefinition, Callable[[Any], Any]] = {
+        COMPARE: mask.comparison,
+        ROBUSTNESS: mask.robustness,
+        CLUSTERS: mask.selection,
+        STATES: mask.selection,
+        ACTIVITY: lambda found: _Mask(found.sessions.log, secret).labels(found),
+        ACTIVITY_HIDDEN: lambda found: found,  # it knows only the nine robot actions and their pace
+        PATTERNS: mask.patterns,
+        FLOWCHART: lambda found: replace(
+            found, tree=found.tree.renamed(mask.actions), actions=mask.log.actions
+        ),
+        CONFORMANCE: lambda found: replace(
+            found,
+            sessions=mask.sessions(found.sessions),
+            tasks=tuple(mask.actions[one] for one in found.tasks),
+        ),
+    }
+    outcomes: dict[str, Any] = {}
+    for one in definitions():
+        if (one in maskers or one.is_job or called(one) in real.left_out) and real.result(one) is None:
+            outcomes[one.name] = NotRunError("It was not run.")
+        elif one in maskers:
+            outcomes[one.name] = maskers[one](real.found(one))
+    layout = real.layout
     masked = Analysis(
         sessions=mask.sessions(real.sessions),
         recipe=replace(real.recipe, filters=mask.filters(real.recipe.filters)),
         plan=real.plan,
-        layout=replace(real.layout, names=tuple(mask.actions[name] for name in real.layout.names)),
-        comparison=real.comparison and mask.comparison(real.comparison),
-        cluster_fits=real.cluster_fits and mask.selection(real.cluster_fits),
-        state_fits=real.state_fits and mask.selection(real.state_fits),
-        activity=real.activity and robot.labels(real.activity),
-        hidden_activity=real.hidden_activity and robot.hidden_activity(real.hidden_activity),
-        patterns=real.patterns and mask.patterns(real.patterns),
-        conformance=real.conformance
-        and replace(
-            real.conformance,
-            sessions=mask.sessions(real.conformance.sessions),
-            tasks=tuple(mask.actions[task] for task in real.conformance.tasks),
-        ),
-        flowchart=real.flowchart
-        and replace(real.flowchart, tree=real.flowchart.tree.renamed(mask.actions), actions=mask.log.actions),
+        layout=layout and replace(layout, names=tuple(mask.actions[name] for name in layout.names)),
+        outcomes=outcomes,
         notes=real.notes,
         left_out=dict.fromkeys(real.left_out, ""),
         simulated=real.simulated,
         anonymous=True,
     )
-    masked = replace(masked, plan=real.plan.model_copy(update=_own_names(real, masked, mask)))
-    nodes = {"states": dict(zip(real.state_names, masked.state_names, strict=True))}
+    masked = replace(masked, plan=replace(real.plan, tables=_own_names(real, masked, mask)))
+    before, after = real.result(STATES), masked.result(STATES)
+    nodes = {"states": dict(zip(before.names, after.names, strict=True)) if before and after else {}}
     views = {name: _view(view, nodes.get(name, mask.actions)) for name, view in real.plan.maps.items()}
-    return replace(masked, plan=masked.plan.model_copy(update={"maps": views}))
+    return replace(masked, plan=replace(masked.plan, maps=views))
 
 
-def _own_names(real: Analysis, masked: Analysis, mask: "_Mask") -> dict[str, Any]:
-    """The parts of the plan that go by names which the mask has changed."""
+def _own_names(real: Analysis, masked: Analysis, mask: "_Mask") -> dict[str, Settings]:
+    """Return the plan's settings, with those that go by names which the mask has changed brought along."""
 
-    def named(part: Any, old: Iterable[str], new: Iterable[str]) -> Any:
-        pairs = zip(old, new, strict=True)
-        names = {
-            after: mask.words.hide(part.names[before]) for before, after in pairs if before in part.names
-        }
-        return part.model_copy(update={"names": names})
+    def hidden(name: str | tuple[str, ...]) -> str | tuple[str, ...]:
+        return mask.words.hide(name) if isinstance(name, str) else tuple(map(mask.words.hide, name))
 
-    plan = real.plan
-    states = named(plan.states, real.described_states, masked.described_states)
-    parts = {"states": states}
-    if real.described_clusters and masked.described_clusters:
-        parts["clusters"] = named(
-            plan.clusters, real.described_clusters.names, masked.described_clusters.names
-        )
-    if plan.compare and real.comparison and masked.comparison:
-        pair = masked.comparison.pairs[real.comparison.pairs.index(real.pair)]
-        parts["compare"] = plan.compare.model_copy(update={"pair": pair.names})
-    return parts
+    tables = dict(real.plan.tables)
+    for name, settings in real.plan.tables.items():
+        one, own = definition(name), getattr(settings, "names", None)
+        if own and (before := real.result(one)) and (after := masked.result(one)):
+            pairs = zip(one.proposed_names(before), one.proposed_names(after), strict=False)
+            tables[name] = settings.changed(names={new: hidden(own[old]) for old, new in pairs if old in own})
+    if comparison := real.result(COMPARE):
+        pair = masked.require(COMPARE).pairs[comparison.pairs.index(COMPARE.pair(real))]
+        tables[COMPARE.name] = real.settings(COMPARE).changed(pair=pair.names)
+    return tables
 
 
 def _view(view: MapView, nodes: Names) -> MapView:
@@ -149,6 +166,14 @@ class _Mask:
             for pair in real.pairs
         )
         return replace(real, grouping=grouping, pairs=tuple(pairs))
+
+    def robustness(self, real: Robustness) -> Robustness:
+        """The names of other cuts' groups would tell grades."""
+        return Robustness(
+            real.variants.assign(first="The first group", second="The second group"),
+            self._with_actions(real.details, "from", "to"),
+            self._with_actions(real.findings, "from", "to"),
+        )
 
     def _with_actions(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
         return table.assign(**{column: table[column].map(self.actions) for column in columns})
@@ -236,15 +261,6 @@ class _Mask:
             sessions=self.sessions(real.sessions),
             rules=RuleSet.model_validate(rules),
             outcomes=tuple((names[label], "") for label, _ in real.outcomes),
-        )
-
-    def hidden_activity(self, real: HiddenActivity) -> HiddenActivity:
-        names = self.hide(name for _, *both in real.renamed for name in both) | self.hide(real.labels.states)
-        return replace(
-            real,
-            labels=self.labels(real.labels),
-            selection=self.selection(real.selection),
-            renamed=tuple((state, names[early], names[late]) for state, early, late in real.renamed),
         )
 
     def patterns(self, real: "Patterns") -> "Patterns":

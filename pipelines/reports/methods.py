@@ -10,27 +10,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learnmap.pipelines.activity.hidden import HiddenActivity
-from learnmap.pipelines.activity.labelling import Labels
-from learnmap.pipelines.activity.rules import read_rules
-from learnmap.pipelines.activity.sentences import about_choice
-from learnmap.pipelines.analyses.analysis import Analysis
-from learnmap.pipelines.inference.comparison.compared_maps import Comparison
-from learnmap.pipelines.inference.comparison.permutation import ALPHA
-from learnmap.pipelines.inference.fading import Fading
-from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.analyses.core.analysis import Analysis
+from learnmap.pipelines.analyses.core.definition import AnyDefinition, definitions
 from learnmap.pipelines.logs.recipe import Coding, Filters
 from learnmap.pipelines.logs.sequences import MISSING, Sequences, parse_gap
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.models.markov import MarkovModel
-from learnmap.pipelines.reports.model_methods import Modelling, about_model
 from learnmap.pipelines.text.names import quoted
+from learnmap.pipelines.version import __version__
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.mining.conformance import Conformance
-    from learnmap.pipelines.mining.discovery import Discovery
     from learnmap.pipelines.models.results.scored import Scored
-    from learnmap.pipelines.patterns.results import Patterns
 
 REFERENCES = {
     "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "
@@ -60,74 +49,30 @@ REFERENCES = {
 
 
 def methods(analysis: Analysis) -> tuple[list[str], list[str]]:
-    """The paragraphs, and the works that they cite."""
+    """Return the paragraphs, and the works that they cite."""
     data = about_data(analysis.sessions, analysis.recipe.coding, simulated=analysis.simulated)
-    parts = (data, _maps(analysis), _clusters(analysis), _states(analysis), _others(analysis))
-    return completed(map(" ".join, parts))
+    parts = {"": list(data)}
+    for one, result in analysis.results():
+        parts.setdefault(one.part_of or one.title, []).append(_about(one, result, analysis))
+    return completed(" ".join(filter(None, texts)) for texts in parts.values())
 
 
 def completed(paragraphs: Iterable[str]) -> tuple[list[str], list[str]]:
-    """With one on the software, and the works that they cite."""
+    """Add a paragraph on the software, and list the works that the paragraphs cite."""
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas", "Numba"))
-    software = f"The software was learnmap {version('learnmap')} (Python {python_version()}, {libraries})."
+    software = f"The software was learnmap {__version__} (Python {python_version()}, {libraries})."
     texts = [*filter(None, paragraphs), software]
-    return texts, [work for key, work in REFERENCES.items() if any(key in text for text in texts)]
+    works = REFERENCES | {key: work for one in definitions() for key, work in one.references.items()}
+    return texts, sorted(work for key, work in works.items() if any(key in text for text in texts))
 
 
 def as_text(paragraphs: list[str], references: list[str]) -> str:
     return "\n\n".join([*paragraphs, "\n".join(references)]).rstrip()
 
 
-def _maps(analysis: Analysis) -> Iterator[str]:
-    yield from about_map(analysis.map)
-    if analysis.comparison:
-        yield from about_comparison(analysis.comparison)
-    if analysis.fading:
-        yield from about_fading(analysis.fading)
-
-
-def _clusters(analysis: Analysis) -> Iterator[str]:
-    """Here and below the settings are the plan's, because the dashboard stores results without them."""
-    from learnmap.pipelines.models.results.fitted import Request
-
-    if not (clusters := analysis.clusters):
-        return
-    chosen = analysis.plan.clusters
-    own = chosen.count == len(clusters.names)
-    request = Request(seed=chosen.seed)
-    yield from about_model(
-        Modelling(clusters.fit, request, analysis.cluster_fits, "analyst" if own else "proposal")
-    )
-    if analysis.strategies:
-        yield from about_strategies(analysis.strategies)
-    if analysis.strategy_grades:
-        yield from about_grades(analysis.strategy_grades)
-
-
-def _states(analysis: Analysis) -> Iterator[str]:
-    from learnmap.pipelines.models.results.fitted import Request
-
-    if fit := analysis.state_fit:
-        chosen = analysis.plan.states
-        own = chosen.shown == len(fit.model.all_states)
-        request = Request(seed=chosen.seed)
-        yield from about_model(
-            Modelling(fit, request, analysis.state_fits, "analyst" if own else "proposal", decoded=True)
-        )
-
-
-def _others(analysis: Analysis) -> Iterator[str]:
-    plan = analysis.plan
-    if analysis.activity:
-        yield from about_labels(analysis.activity)
-    if analysis.hidden_activity:
-        yield from about_hidden_activity(analysis.hidden_activity)
-    if analysis.patterns and plan.patterns:
-        yield from about_patterns(analysis.patterns, plan.patterns.settings.seed)
-    if analysis.flowchart and plan.flowchart:
-        yield from about_flowchart(analysis.flowchart, plan.flowchart.noise)
-    if analysis.conformance and plan.intended:
-        yield from about_conformance(analysis.conformance, plan.intended.allow)
+def _about(one: AnyDefinition, result: object, analysis: Analysis) -> str:
+    text, seed = " ".join(one.methods(result)), getattr(analysis.settings(one), "seed", None)
+    return f"{text} The seed was {seed}." if text and seed is not None and "seed" not in text else text
 
 
 def about_data(sessions: Sequences, coding: Coding, *, simulated: bool) -> Iterator[str]:
@@ -186,90 +131,8 @@ def _limits(filters: Filters) -> list[str]:
     ]
 
 
-def about_map(model: MarkovModel) -> Iterator[str]:
-    yield (
-        "Transitions within sessions were described by a first-order Markov model (Helske et al., 2024), "
-        f"estimated from their counts (log-likelihood {model.loglik:,.1f}, df {model.df:,}, n {model.n:,})."
-    )
-
-
-def about_comparison(comparison: Comparison) -> Iterator[str]:
-    groups = ", ".join(f"“{one.name}” (n = {one.size:,})" for one in comparison.groups)
-    shuffled = "swaps of each learner's periods" if comparison.grouping.paired else "permutations of learners"
-    yield f"The maps of {groups} were compared, with {comparison.weight} weighted equally."
-    if not any(pair.tested for pair in comparison.pairs):
-        yield "There was too little data to test them."
-    else:
-        yield (
-            f"The whole map and each transition were tested by {comparison.draws:,} {shuffled} (seed "
-            f"{comparison.seed}); the whole map's p is the larger of that test's and a wild bootstrap's."
-        )
-        if len(comparison.pairs) > 1:
-            yield "It was corrected for the number of pairs (Holm, 1979)."
-        yield (
-            f"A transition was taken to differ when that p and its own q were at most {ALPHA} "
-            "(Benjamini & Hochberg, 1995)."
-        )
-
-
-def about_fading(fading: Fading) -> Iterator[str]:
-    yield (
-        f"Each learner's share of sessions since {fading.since} was tested against the class's "
-        "by a beta-binomial test, with the false discovery rate controlled (Benjamini & Hochberg, 1995)."
-    )
-
-
 def about_scoring(scored: "Scored") -> Iterator[str]:
     yield (
         f"An existing model ({scored.model.title}) was applied without fitting "
         f"(log-likelihood {scored.loglik:,.1f}, n {scored.n:,.0f})."
-    )
-
-
-def about_strategies(strategies: Strategies) -> Iterator[str]:
-    if strategies.clusters.are_tactics:
-        yield "Learners were grouped into strategies by a multinomial mixture over their clusters."
-
-
-def about_grades(grades: StrategyGrades) -> Iterator[str]:
-    if not np.isnan(grades.p):
-        yield f"“{grades.column}” was compared between the strategies by a Kruskal-Wallis test."
-
-
-def about_labels(labels: Labels) -> Iterator[str]:
-    shipped = {"robot": "learnmap’s set for robot logs", "srl": "learnmap’s set for self-regulated learning"}
-    whose = next((text for name, text in shipped.items() if read_rules(name) == labels.rules), None)
-    yield (
-        f"Events were given activity states by {counted(len(labels.rules.rules), 'rule')} "
-        f"({whose or 'the analyst’s own'}), with pace limits of {' and '.join(labels.rules.pace)}."
-    )
-
-
-def about_hidden_activity(hidden: HiddenActivity) -> Iterator[str]:
-    yield f"They were set beside a hidden Markov model (Rabiner, 1989) of {len(hidden.names)} states."
-    if len(hidden.table) > 1:
-        yield f"Of the numbers of states tried, {about_choice(hidden)}"
-
-
-def about_patterns(patterns: "Patterns", seed: int) -> Iterator[str]:
-    yield (
-        f"Windows of {patterns.model.window} actions were embedded in {patterns.model.dimensions} "
-        "dimensions by an LSTM (Hochreiter & Schmidhuber, 1997) trained to predict the next action (seed "
-        f"{seed}), and grouped into {len(patterns.model.names)} clusters."
-    )
-
-
-def about_flowchart(found: "Discovery", noise: float) -> Iterator[str]:
-    paper = "Leemans et al., 2014" if noise else "Leemans et al., 2013"
-    yield (
-        f"A flowchart of the {found.considered} most frequent actions was found by the "
-        f"inductive miner ({paper}; pm4py {version('pm4py')}) with a noise threshold of {noise}, "
-        f"from the commonest variants, which held {found.mined / found.sessions:.0%} of sessions."
-    )
-
-
-def about_conformance(conformance: "Conformance", allow: str) -> Iterator[str]:
-    yield (
-        f"Each {conformance.per} was aligned with an intended process of "
-        f"{counted(len(conformance.tasks), 'action')}, allowing “{allow}” between its steps."
     )

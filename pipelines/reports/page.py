@@ -8,10 +8,11 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from learnmap.pipelines.analyses.analysis import Analysis
+from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.figures.maps.widget import map_markup, standalone
+from learnmap.pipelines.logs.sequences import MISSING
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.reports.sections import Contents
+from learnmap.pipelines.reports.sections import sections
 from learnmap.pipelines.reports.tables import written_rows
 
 MOST_ROWS, MOST_COLUMNS = 40, 21
@@ -25,10 +26,11 @@ def report_html(analysis: Analysis) -> str:
         if log.first and log.last
         else ""
     )
+    events = int((analysis.sessions.codes != MISSING).sum())
     body = _template("body.html").render(
-        sections=Contents(analysis).sections(),
+        sections=sections(analysis),
         summary=f"{counted(analysis.learners, 'learner')}, {counted(len(analysis.sessions), 'session')}, "
-        f"{counted(analysis.map.n, 'event')}{span}",
+        f"{counted(events, 'event')}{span}",
         analysis=analysis,
         today=date.today(),
     )

@@ -3,7 +3,6 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from io import BytesIO
 from math import ceil, isfinite, isnan
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnmap.pipelines.analyses.core.blocks import ResultTable
 from learnmap.pipelines.errors import LearnmapError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -24,23 +24,6 @@ LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "→": r"$\rightarrow$", "[": "{[}", "*": "{*}"}
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str  # of its file and its sheet, so never a user's text
-    caption: str
-    frame: pd.DataFrame  # its index is not written
-    is_matrix: bool = False  # a column of names, then a column of numbers for each action or state
-
-    def cut(self, rows: int, columns: int) -> "Table":
-        """Its caption then says so."""
-        height, width = self.frame.shape
-        notes = [f"{rows} of {height:,} rows"] * (height > rows) + [f"{columns} of {width} columns"] * (
-            width > columns
-        )
-        caption = f"{self.caption} (the first {' and '.join(notes)})" if notes else self.caption
-        return replace(self, caption=caption, frame=self.frame.iloc[:rows, :columns])
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -64,7 +47,7 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def workbook_bytes(tables: Iterable[Table]) -> bytes:
+def workbook_bytes(tables: Iterable[ResultTable]) -> bytes:
     """A sheet for each table, after one that lists them. Text is never written as a formula or a link."""
     import xlsxwriter
 
@@ -74,7 +57,7 @@ def workbook_bytes(tables: Iterable[Table]) -> bytes:
     contents = pd.DataFrame([(table.name, table.caption) for table in tables], columns=["sheet", "holds"])
     with xlsxwriter.Workbook(content := BytesIO(), {"constant_memory": True}) as book:
         bold, dated = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        for table in (Table("contents", "", contents), *tables):
+        for table in (ResultTable("contents", "", contents), *tables):
             sheet = book.add_worksheet(table.name)
             sheet.freeze_panes(1, 0)
             for place, (title, column) in enumerate(table.frame.items()):
@@ -122,7 +105,7 @@ def _cell_text(value: object) -> str:
     return f"{text} " if text.endswith("</r>") else text
 
 
-def latex(tables: Iterable[Table]) -> str:
+def latex(tables: Iterable[ResultTable]) -> str:
     parts = ["% These tables need \\usepackage{booktabs,graphicx}."]
     for table in (part for whole in tables for part in _narrowed(whole)):
         frame = table.frame
@@ -147,7 +130,7 @@ def latex(tables: Iterable[Table]) -> str:
     return "\n".join(parts) + "\n"
 
 
-def _narrowed(table: Table) -> Iterator[Table]:
+def _narrowed(table: ResultTable) -> Iterator[ResultTable]:
     """A wide matrix with numbers over its columns, in as many parts as keep its type readable."""
     title, *names = map(str, table.frame.columns)
     if not table.is_matrix or sum(max(len(name), 5) for name in names) <= MOST_HEAD_LETTERS:
@@ -164,7 +147,7 @@ def _narrowed(table: Table) -> Iterator[Table]:
         shown = [names[column] for column in part]
         key = "; ".join(f"{numbers[name]}, {name}" for name in shown)
         legend = "Columns are numbered as the rows" if set(shown) <= set(rows) else f"Columns: {key}"
-        yield Table(
+        yield ResultTable(
             f"{table.name}:{place + 1}" if place else table.name,
             f"{table.caption}{', continued' * bool(place)}. {legend}.",
             frame.iloc[:, [0, *part + 1]],

@@ -7,15 +7,16 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 import learnmap as lm
+from learnmap.dashboard.analyses import change_settings
 from learnmap.dashboard.pages import clusters, overview
 from learnmap.dashboard.pages.clusters.current import (
     ClusterChoices,
-    Mixture,
     clusters_job,
     found_clusters,
 )
 from learnmap.dashboard.pages.overview import summary
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.tactics.level_odds import odds_by_level
 from tests.dashboard.test_jobs import until
@@ -70,8 +71,9 @@ def test_awkward_logs(app, name):
         assert fitted(scope).proposed == (2 if name == "three learners" else 1)
         link = "See their maps" if name == "three learners" else "See why"
         assert link in to_json_plotly(summary.show_tactics(None, data))
-        for choices in ({}, {"count": 6, "view": "difference", "plot": "index"}, {"view": "map"}):
-            scope.change(ClusterChoices, **choices)
+        for choices in ({}, {"count": 6, "view": "difference"}, {"view": "map"}):
+            scope.change(ClusterChoices, plot="index" if choices else "distribution")
+            change_settings(scope, CLUSTERS, **choices)
             assert not [
                 slug
                 for slug, page in drawn(scope).items()
@@ -89,20 +91,19 @@ def test_names_stay_with_their_fit(app):
         with pytest.raises(LearnmapError, match="no two the same"):
             found_clusters(scope).rename(["Mine", "Mine"])
         assert "Mine" not in fitted(Scope(scope.query + "&from=2024-01-10")).clusters.names
-        scope.change(ClusterChoices, count=3)
+        change_settings(scope, CLUSTERS, count=3)
         assert "Mine" not in found_clusters(scope).clusters.names
-        scope.change(ClusterChoices, count=None)
+        change_settings(scope, CLUSTERS, count=None)
         assert "Mine" in found_clusters(scope).clusters.names
-        scope.change(ClusterChoices, mixture=Mixture(seed=1))
+        change_settings(scope, CLUSTERS, seed=1)
         assert found_clusters(scope) is None
 
 
 def test_the_chapters_mixture_of_hidden_models(app, shared):
     with app.server.test_request_context():
         scope = opened(app, (shared / "data/book/simulated_roles.csv").read_bytes())
-        scope.change(
-            ClusterChoices,
-            mixture=Mixture(fewest=3, most=3, states=2, one_start_state=True, covariates=("GPA",)),
+        change_settings(
+            scope, CLUSTERS, fewest=3, most=3, states=2, one_start_state=True, covariates=("GPA",)
         )
         found = fitted(scope)
         assert found.clusters.fit.loglik == pytest.approx(-3519.243, abs=1e-3)

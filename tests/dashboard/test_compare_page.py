@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
+from learnmap.dashboard.analyses import keep_settings
 from learnmap.dashboard.pages import compare, map
-from learnmap.dashboard.pages.compare.choices import CompareChoices
 from learnmap.dashboard.pages.compare.current import current_comparison, current_pair
 from learnmap.dashboard.pages.compare.editing import changed
 from learnmap.dashboard.pages.compare.learners import learner_details
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.compare import COMPARE, CompareSettings
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute
 
@@ -84,10 +85,10 @@ def test_scant_logs(opened, shape, page, slug, words):
     ],
 )
 def test_controls_form_the_groups(opened, steps, names):
-    scope, choices = opened(course()), CompareChoices()
+    scope, choices = opened(course()), CompareSettings()
     for step in steps:
         choices = changed(choices, *step)
-    scope.choose(choices)
+    keep_settings(scope, COMPARE, choices)
     assert [group.name for group in current_comparison(scope).groups] == names
     assert "What was found" in drawn(scope, compare, "")
     assert "Own probability" in to_json_plotly(
@@ -97,12 +98,12 @@ def test_controls_form_the_groups(opened, steps, names):
 
 def test_a_bad_choice_keeps_the_controls_and_a_stale_one_gives_way(opened):
     scope = opened(course())
-    scope.choose(CompareChoices(split="99"))
+    keep_settings(scope, COMPARE, CompareSettings(split="99"))
     page = drawn(scope, compare, "")
     assert "leaves one group empty" in page
     assert "Cut at" in page
     assert current_comparison(scope) is None
-    scope.choose(CompareChoices(by="Gone", split="99"))
+    keep_settings(scope, COMPARE, CompareSettings(by="Gone", split="99"))
     assert current_comparison(scope).groups[0].name == "Final grade 7.5 or above"
 
 

@@ -3,12 +3,14 @@
 import pytest
 from plotly.io.json import to_json_plotly
 
-from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
+from learnmap.dashboard.analyses import change_settings
+from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
 from learnmap.dashboard.pages.overview import fallen_off, summary
 from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.privacy.disclosure import Disclosure
 from tests.dashboard.classroom import drop, project_in
 from tests.dashboard.test_clusters_page import fitted
@@ -56,7 +58,7 @@ def test_results_and_names_outlive_removing_adding_and_replacing(app, query):
 @pytest.mark.parametrize(("covariates", "filters"), [(("Team",), ""), ((), "&is.team=A")])
 def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covariates, filters):
     add_grades(app, query)
-    Scope(query).change(ClusterChoices, mixture=Mixture(fewest=2, most=2, covariates=covariates))
+    change_settings(Scope(query), CLUSTERS, fewest=2, most=2, covariates=covariates)
     fitted(Scope(query + filters)).rename(["Mine", "Yours"])
     own, link = query + filters, link_to(query) + filters
 

@@ -11,19 +11,21 @@ import pytest
 from flask import g
 
 from benchmarks.visiting import Visitor, until
+from learnmap.dashboard.analyses import change_settings
 from learnmap.dashboard.hosting.server_log import WithoutData
 from learnmap.dashboard.hosting.visitors import PROOF
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.jobs.board import JobBoard, Order, Room
 from learnmap.dashboard.pages import PAGES
 from learnmap.dashboard.pages.activity.coders import add_codes
-from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
+from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import Project, Upload, store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.settings import ServerSettings, read_settings
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.pipelines.activity.human_codes import HumanCode
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.reading import open_input
 from learnmap.pipelines.logs.recipe import Coding, Recipe, Rename, Rule
@@ -81,7 +83,7 @@ def test_no_page_or_callback_shows_or_changes_anothers_project(app, restart, new
         rules = (Rule("Event context", "contains", "Bozqxj", "Talking"),)
         scope = new_project(recipe=Recipe(staff=(PEOPLE[-1],), coding=Coding(rules=rules)))
         project, home = scope.project.id, library().data.home(g.visitor)
-        scope.choose(ClusterChoices(mixture=Mixture(fewest=2, most=2)))
+        change_settings(scope, CLUSTERS, fewest=2, most=2)
         clusters_job(scope).start()
         until(lambda: found_clusters(scope)).rename(["Typedzqxj", "Like Bozqxj"])
         ends = {"from_time": None, "from_row": 0, "to_time": None, "to_row": 1}

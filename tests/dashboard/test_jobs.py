@@ -12,9 +12,9 @@ import pytest
 from benchmarks.visiting import browser_session
 from learnmap.dashboard.jobs import Job, failures
 from learnmap.dashboard.jobs import supervisor as supervising
-from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
 from learnmap.dashboard.jobs.worker import _plain
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.core.fits import loaded_fits, saved_fits
 from learnmap.pipelines.errors import LearnmapError
 from tests.dashboard.tasks import BRIEF, PROBE, Behaviour
 
@@ -148,13 +148,9 @@ def test_a_local_server_needs_its_token_and_its_worker_dies_with_it():
 def test_fits_are_rebuilt_from_json():
     import learnmap as lm
 
-    class Silent:
-        progress = staticmethod(lambda *_: None)
-        cancelled = staticmethod(lambda: False)
-
     sessions = lm.sequences(["abab", "baba", "aaaa", "bbbb", "aabb", "abba"])
-    saved = run_fit(sessions, Silent, clusters=[1, 2], folds=2)
-    rebuilt = rebuild_fit(type(saved)(_plain(saved.data)), sessions)
+    saved = saved_fits(lm.fit(sessions, clusters=[1, 2], folds=2))
+    rebuilt = loaded_fits(type(saved)(_plain(saved.data)), sessions)
     direct = lm.fit(sessions, clusters=[1, 2], folds=2)
     assert rebuilt.criterion == "held_out"
     assert rebuilt.table.to_numpy(float) == pytest.approx(direct.table.to_numpy(float))

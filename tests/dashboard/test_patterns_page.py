@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from learnmap.dashboard.pages.patterns.found import PatternChoices, Training, job_of, same_network
+from learnmap.dashboard.pages.patterns.found import PatternChoices, job_of, same_network
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.patterns import PatternSettings
 from learnmap.pipelines.patterns.settings import Settings
 from tests.dashboard.classroom import drop, project_in
 
@@ -14,5 +15,7 @@ def test_another_number_of_patterns_needs_no_new_network(app):
         scope = Scope(f"?project={project}")
         settings = vars(job_of(scope).settings.settings)
         scope.change(PatternChoices, clusters_before=settings["clusters"])
-        assert same_network(scope, Training(settings=Settings(**settings | {"clusters": 5})))
-        assert not same_network(scope, Training(settings=Settings(**settings | {"clusters": 5, "seed": 9})))
+        assert same_network(scope, PatternSettings(settings=Settings(**settings | {"clusters": 5})))
+        assert not same_network(
+            scope, PatternSettings(settings=Settings(**settings | {"clusters": 5, "seed": 9}))
+        )

@@ -6,11 +6,13 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 import learnmap as lm
+from learnmap.dashboard.analyses import change_settings, keep_settings, rename
 from learnmap.dashboard.pages import learners, states
 from learnmap.dashboard.pages.learners.who import learner_link
-from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
+from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.current import current_states, states_job
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.states import STATES, StateSettings
 from tests.dashboard.test_jobs import until
 
 TIMED = "user,action,time\n" + "".join(
@@ -41,7 +43,7 @@ def of_learner(scope, name):
 
 
 def fitted(scope, **search):
-    scope.choose(scope.chosen(StateChoices).model_copy(update={"search": StateSearch(starts=2, **search)}))
+    keep_settings(scope, STATES, StateSettings(starts=2, **search))
     states_job(scope).start()
     until(lambda: not states_job(scope).state.active)
     return current_states(scope)
@@ -58,7 +60,9 @@ def test_every_view_draws_for_three_learners(opened, log):
     assert len(fitted(scope).selection.fits) == 8
     for view, shown in (("clock", None), ("step", 3), ("session", 9)):
         changes = {"view": view, "learner_view": view, "shown": shown, "sort": "an attribute that has gone"}
-        scope.choose(scope.chosen(StateChoices).model_copy(update=changes))
+        own = {name: value for name, value in changes.items() if name in StateChoices.model_fields}
+        scope.change(StateChoices, **own)
+        change_settings(scope, STATES, **{name: changes[name] for name in changes.keys() - own})
         assert f"among {shown or 2} hidden states" in drawn(states, scope)[0]
         assert "Hidden state" in of_learner(scope, "Ana")
 
@@ -76,7 +80,7 @@ def test_fixed_zeros_hold_and_names_stay_with_their_model(opened):
     assert (
         current.fit.model.transitions().iloc[0, 1] == current.fit.model.emissions().loc["State 1", "a"] == 0
     )
-    scope.choose(scope.chosen(StateChoices).model_copy(update={"names": {current.fingerprint: ("X", "Y")}}))
+    rename(scope, STATES, ("X", "Y"))
     assert current_states(scope).names == ("X", "Y")
     assert current_states(replace(scope, query=scope.query + "&from=2025-03-02")) is None
     assert "X" not in fitted(scope, states=2).names
@@ -93,7 +97,7 @@ def test_fixed_zeros_hold_and_names_stay_with_their_model(opened):
 )
 def test_impossible_zeros_are_refused(search):
     with pytest.raises(lm.LearnmapError, match=r"[Ff]ixed zero"):
-        StateSearch(**search).fit_options(lm.sequences(["ab"]))
+        StateSettings(**search).fit_options(lm.sequences(["ab"]))
 
 
 def test_an_address_without_a_learner_says_so(opened):

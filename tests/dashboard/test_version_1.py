@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from learnmap.dashboard.analyses import settings_of
 from learnmap.dashboard.components.map_panel import saved_view
 from learnmap.dashboard.pages.activity.coders import KeptCodes
 from learnmap.dashboard.pages.clusters.current import found_clusters
-from learnmap.dashboard.pages.compare.choices import CompareChoices
 from learnmap.dashboard.pages.map.class_map import CLASS_MAP
 from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.compare import COMPARE
 from tests.dashboard.classroom import drop, project_in
 
 SIMULATED_CAMP = Path(__file__).parent / "projects/version-1.learnmap"
@@ -24,7 +25,7 @@ def test_a_version_1_project_opens_whole(app):
         assert (scope.project.log.name, scope.project.simulated) == ("Simulated camp", True)
         assert (len(scope.sessions), len(scope.sessions.codes), len(scope.sessions.actions)) == (40, 1_759, 8)
         assert list(scope.whole.learners["Score"]) == [3, 8, 5, 9, 2, 7, 6, 4]
-        assert scope.chosen(CompareChoices).split == "quartiles"
+        assert settings_of(scope, COMPARE).split == "quartiles"
         (code,) = scope.chosen(KeptCodes).codes
         assert (code.coder, code.learner, code.state) == ("Simulated coder", "Camper 01", "Forethought")
         view = saved_view(scope, CLASS_MAP)

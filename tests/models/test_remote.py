@@ -10,7 +10,8 @@ from distributed import Client
 from distributed.comm import tcp
 
 import learnmap as lm
-from learnmap.dashboard.jobs.fits import run_fit
+from learnmap.dashboard.analyses import TASKS
+from learnmap.pipelines.analyses.clusters import ClusterSettings
 from learnmap.pipelines.models.search import remote
 
 SEARCH = {"clusters": range(2, 4), "folds": 2, "starts": 16, "seed": 3}
@@ -95,12 +96,13 @@ def test_the_command_uses_both_workers(machines, sessions, cli_json, tmp_path):
 
 def test_the_dashboard_goes_by_its_setting_and_another_version_is_refused(machines, sessions, monkeypatch):
     reporter = SimpleNamespace(progress=lambda *_: None, cancelled=lambda: False)
-    local = run_fit(sessions, reporter, clusters=2, starts=8)
+    run, two = TASKS["clusters"].run, ClusterSettings(fewest=2, most=2)
+    local = run(sessions, two, reporter)
     monkeypatch.setenv("LEARNMAP_CLUSTER", machines.address)
-    assert run_fit(sessions, reporter, clusters=2, starts=8).data["fits"] == local.data["fits"]
+    assert run(sessions, two, reporter).data["fits"] == local.data["fits"]
     monkeypatch.setattr(remote, "__version__", "0.0.1")
     with pytest.raises(lm.LearnmapError, match=r"does not have learnmap 0\.0\.1"):
-        run_fit(sessions, reporter, clusters=2)
+        run(sessions, two, reporter)
 
 
 def test_a_killed_worker_changes_nothing(machines, sessions):

@@ -1,11 +1,13 @@
 import zipfile
-from unittest.mock import Mock
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import learnmap as lm
-from learnmap.dashboard.jobs.fits import rebuild_fit, run_fit
+from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.core.fits import loaded_fits, saved_fits
+from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.privacy.mask import Mask
 from learnmap.pipelines.privacy.pseudonyms import pseudonyms
 from learnmap.pipelines.reports.masking import anonymous
@@ -45,16 +47,8 @@ def term(tmp_path_factory):
 def analysis(term):
     first = lm.analyse(term[0], learners=term[1], recipe=RECIPE)
     assert not first.cautions
-    own = {
-        "clusters": first.plan.clusters.model_copy(
-            update={"names": {first.clusters.names[0]: f"Like {NAMES[3]}"}}
-        ),
-        "states": first.plan.states.model_copy(
-            update={"names": {first.state_names[1]: f"As {NAMES[4]} does"}}
-        ),
-    }
-    given = {name: value for name, value in vars(first).items() if name in first.__dataclass_fields__}
-    return lm.Analysis(**given | {"plan": first.plan.model_copy(update=own)})
+    plan = first.plan.asking(CLUSTERS, names={first.clusters.names[0]: f"Like {NAMES[3]}"})
+    return replace(first, plan=plan.asking(STATES, names={first.states.names[1]: f"As {NAMES[4]} does"}))
 
 
 def test_no_file_names_anyone_unless_asked(analysis, tmp_path):
@@ -88,10 +82,10 @@ def test_a_model_cannot_be_made_to_keep_names_or_free_text(analysis, column):
 def test_a_link_gets_no_model_that_names_a_hidden_action():
     rows = [(NAMES[0], "Read", 1), (NAMES[0], "Quiz", 2), (NAMES[1], f"Ask {NAMES[0]}", 1)]
     log = lm.read_log(pd.DataFrame(rows, columns=["learner", "action", "step"]), min_length=2)
-    saved = run_fit(log.sessions(), Mock(cancelled=None), clusters=1)
+    saved = saved_fits(lm.fit(log.sessions(), clusters=[1]))
     assert NAMES[0] in saved.data["fits"][0]["model"]
     with pytest.raises(ValueError, match="other actions"):
-        rebuild_fit(saved, Mask(log).shuffled_log.sessions())
+        loaded_fits(saved, Mask(log).shuffled_log.sessions())
 
 
 def test_pseudonyms_change_no_number(analysis):
@@ -131,10 +125,7 @@ def test_the_reason_for_leaving_something_out_stays_out(term):
 
 
 def test_robot_rules_name_nobody(monkeypatch):
-    monkeypatch.setattr(
-        "learnmap.pipelines.analyses.running.hidden_activity",
-        lambda labels: lm.hidden_activity(labels, states=2, starts=2, folds=None),
-    )
+    monkeypatch.setattr("learnmap.pipelines.analyses.activity_hidden.STATE_COUNTS", [2])
     rows = [
         (name, action, step) for name in NAMES[:4] for step, action in enumerate(["BA", "CR", "BU", "BA"] * 8)
     ]

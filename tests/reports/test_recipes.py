@@ -8,20 +8,21 @@ from plotly.io.json import to_json_plotly
 
 import learnmap as lm
 from learnmap.dashboard.address import query_of
+from learnmap.dashboard.analyses import change_settings, settings_of
 from learnmap.dashboard.components.map_panel import _key, keep_views
 from learnmap.dashboard.pages import export
-from learnmap.dashboard.pages.clusters.current import ClusterChoices, Mixture, clusters_job, found_clusters
-from learnmap.dashboard.pages.compare.choices import CompareChoices
+from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
 from learnmap.dashboard.pages.compare.current import current_comparison
 from learnmap.dashboard.pages.export.files import file_content
 from learnmap.dashboard.pages.map.class_map import class_model
-from learnmap.dashboard.pages.states.choices import StateChoices, StateSearch
 from learnmap.dashboard.pages.states.current import current_states, states_job
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.server.serving import Given, project_of
-from learnmap.pipelines.analyses.plan import Plan, read_recipe, recipe_toml
-from learnmap.pipelines.logs.recipe_files import ANALYSES
+from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.core.plan import read_recipe, recipe_toml
+from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.reports.page import report_html
 from tests.dashboard.test_clusters_page import LOGS, opened
 from tests.dashboard.test_jobs import until
@@ -47,9 +48,9 @@ def test_dashboard_recipe_script_and_next_term(app, cli_json, tmp_path, monkeypa
         store().update(scope.project.id, recipe=recipe)
         filters = lm.Filters(start=date(2021, 3, 3), end=date(2021, 3, 30), learners=tuple(people("a")[1:]))
         scope = Scope(query_of(scope.project.id, filters))
-        scope.choose(CompareChoices(weight="learners"))
-        scope.change(ClusterChoices, mixture=Mixture(fewest=1, most=2, seed=3), count=2)
-        scope.choose(StateChoices(search=StateSearch(states=3, starts=3, seed=5)))
+        change_settings(scope, COMPARE, weight="learners")
+        change_settings(scope, CLUSTERS, fewest=1, most=2, seed=3, count=2)
+        change_settings(scope, STATES, states=3, starts=3, seed=5)
         for job in (clusters_job(scope), states_job(scope)):
             job.start()
             until(lambda job=job: not job.state.active)
@@ -64,8 +65,8 @@ def test_dashboard_recipe_script_and_next_term(app, cli_json, tmp_path, monkeypa
 
         reading, plan = read_recipe(tmp_path / "recipe.toml")
         reopened = Scope(query_of(project_of(Given([log], grades, reading, plan))))
-        assert reopened.chosen(CompareChoices).weight == "learners"
-        assert reopened.chosen(ClusterChoices).count == 2
+        assert settings_of(reopened, COMPARE).weight == "learners"
+        assert settings_of(reopened, CLUSTERS).count == 2
         for job_of in (clusters_job, states_job):
             assert job_of(reopened).settings == job_of(scope).settings
     assert leaks(readable((tmp_path / "report.html").read_text("utf-8"))) == []
@@ -132,7 +133,6 @@ def test_a_plan_survives_toml(tmp_path):
     (tmp_path / "recipe.toml").write_text(recipe_toml(recipe, plan))
     assert read_recipe(tmp_path / "recipe.toml") == (recipe, plan)
     assert read_recipe(tmp_path / "recipe.toml")[1].maps["clusters"].model_fields_set == {"hide_below"}
-    assert set(ANALYSES) == set(Plan.model_fields)
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,18 @@ from typing import Any
 from dash import get_relative_path, html
 
 from learnmap.dashboard import address
+from learnmap.dashboard.analyses import (
+    analysis_of,
+    required,
+)
 from learnmap.dashboard.components.parts import icon, link_button, notice
-from learnmap.dashboard.components.rule_editor import RuleEditor
+from learnmap.dashboard.components.rule_editor import EditedRules, RuleEditor
 from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
 from learnmap.dashboard.projects.owned import CAMP
 from learnmap.dashboard.scope import Scope
-from learnmap.pipelines.activity.labelling import Labels, label
-from learnmap.pipelines.activity.robot import robot_sessions
+from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.sentences import cautions
+from learnmap.pipelines.analyses.activity import ACTIVITY, ActivitySettings
 from learnmap.pipelines.figures.charts.activity_charts import state_colours
 from learnmap.pipelines.logs.sequences import Sequences
 
@@ -23,10 +27,7 @@ def mapping_key(scope: Scope) -> tuple[tuple[str, str], ...]:
 
 
 def sessions_of(scope: Scope) -> Sequences:
-    mapping = mapping_key(scope)
-    return scope.cached(
-        ("robot sessions", mapping), lambda: robot_sessions(scope.sessions.log, dict(mapping))
-    )
+    return ACTIVITY.sessions(activity_settings(scope), analysis_of(scope))
 
 
 EDITOR = RuleEditor("robot", sessions=sessions_of)
@@ -37,10 +38,13 @@ def labels_key(scope: Scope) -> Hashable:
     return mapping_key(scope), EDITOR.text(scope)
 
 
+def activity_settings(scope: Scope) -> ActivitySettings:
+    rules = scope.chosen(EditedRules).used.get(EDITOR.name) or None
+    return ActivitySettings(rules=rules, mapping=scope.chosen(ChosenMapping).actions)
+
+
 def labels_of(scope: Scope) -> Labels:
-    return scope.cached(
-        ("activity", labels_key(scope)), lambda: label(sessions_of(scope), EDITOR.rules(scope))
-    )
+    return required(scope, ACTIVITY)
 
 
 def for_robot_logs(render: Callable[[Scope], Any]) -> Callable[[Scope], Any]:

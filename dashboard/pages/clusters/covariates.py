@@ -32,7 +32,7 @@ TITLES |= {"low": "95% from", "high": "95% to", "significant": "Reliable", "cond
 
 
 def render(found: Found) -> list[Any]:
-    scope, mixture = found.scope, found.job.settings
+    scope, mixture = found.scope, found.settings
     if scope.whole.learners.columns.empty:
         text = "Drop a table of learners on the page to see who tends to be in which cluster."
         return [
@@ -51,7 +51,7 @@ def render(found: Found) -> list[Any]:
     clusters = found.clusters
     levels = clusters.named(clusters.fit.probabilities_by_level().T).T
     labelled = levels.set_axis([f"{name} {level}" for name, level in levels.index])
-    reference = min(found.choices.reference, found.count - 1)
+    reference = found.reference
     effects = found.cached(("effects", reference), lambda: clusters.effects(reference))
     return [
         lead(about_effects(effects, clusters.names[reference])),

@@ -7,18 +7,27 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 from pydantic import ValidationError
 
+from learnmap.dashboard.analyses import (
+    change_settings,
+    keep_settings,
+    settings_of,
+)
 from learnmap.dashboard.components.controls import dropdown, options
 from learnmap.dashboard.components.parts import aria, card, folded, hint, notice, row
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.clusters.current import (
     ClusterChoices,
     Found,
-    Mixture,
     clusters_job,
     found_clusters,
 )
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.settings import MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER
+from learnmap.pipelines.analyses.clusters import (
+    CLUSTERS,
+    MOST_CLUSTERS,
+    MOST_STATES_IN_A_CLUSTER,
+    ClusterSettings,
+)
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.palette import cluster_colours
 from learnmap.pipelines.logs.wording import counted
@@ -71,7 +80,7 @@ def swatch(found: Found, cluster: int) -> html.Span:
     return html.Span(className="swatch", style={"background": cluster_colours(found.count)[cluster]})
 
 
-def covariate_select(scope: Scope, mixture: Mixture, name: str) -> dmc.MultiSelect:
+def covariate_select(scope: Scope, mixture: ClusterSettings, name: str) -> dmc.MultiSelect:
     return dmc.MultiSelect(
         id=name,
         label="Let these explain who is in which cluster (covariates)",
@@ -83,7 +92,7 @@ def covariate_select(scope: Scope, mixture: Mixture, name: str) -> dmc.MultiSele
     )
 
 
-def _settings(scope: Scope, mixture: Mixture) -> Any:
+def _settings(scope: Scope, mixture: ClusterSettings) -> Any:
     def number(field: str, label: str, least: int, most: int, **props: Any) -> dmc.NumberInput:
         value = getattr(mixture, field)
         limits: dict[str, Any] = {"min": least, "max": most, "allowDecimal": False, "w": 190}
@@ -121,7 +130,7 @@ def _settings(scope: Scope, mixture: Mixture) -> Any:
 
 def fit_with(scope: Scope, **settings: Any) -> None:
     try:
-        mixture = Mixture.model_validate(dict(clusters_job(scope).settings) | settings)
+        mixture = ClusterSettings.model_validate(dict(settings_of(scope, CLUSTERS)) | settings)
     except ValidationError as error:
         raise LearnmapError(
             f"Give 1 to {MOST_CLUSTERS} clusters, no hidden states or 2 to {MOST_STATES_IN_A_CLUSTER}, "
@@ -129,9 +138,9 @@ def fit_with(scope: Scope, **settings: Any) -> None:
         ) from error
     if mixture.fewest > mixture.most:
         raise LearnmapError("The fewest clusters are more than the most. Swap the two numbers.")
-    if mixture != clusters_job(scope).settings:
+    if mixture.without_shown() != clusters_job(scope).settings:
         clusters_job(scope).cancel()
-    scope.change(ClusterChoices, mixture=mixture)
+    keep_settings(scope, CLUSTERS, mixture)
     clusters_job(scope).start()
     redraw()
 
@@ -180,5 +189,10 @@ def change_choice(_: list[str], data: ScopeData) -> None:
         if int(value) == found.count:
             return
         value = None if int(value) == found.proposed else value
-    if scope.change(ClusterChoices, **{field: value}):
+    is_own = field in ClusterChoices.model_fields
+    if (
+        scope.change(ClusterChoices, **{field: value})
+        if is_own
+        else change_settings(scope, CLUSTERS, **{field: value})
+    ):
         redraw()

@@ -12,6 +12,7 @@ from learnmap.dashboard.pages.clusters.current import CHANGED, Found, found_clus
 from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
 from learnmap.dashboard.pages.map.class_map import class_model, class_scene
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.clusters import cluster_tables
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.cluster_maps import RARE, cluster_difference_scene, cluster_scene
 from learnmap.pipelines.figures.maps.scene import Scene
@@ -37,7 +38,7 @@ ABOUT_TABLES = (
 
 
 def render(found: Found) -> list[Any]:
-    view = "states" if found.clusters.fit.model.hidden else found.choices.view
+    view = "states" if found.clusters.fit.model.hidden else found.settings.view
     views = None if view == "states" else switch("view", view, VIEWS, "What the maps show")
     why = dmc.Anchor(f"Why {found.proposed}?", href=found.scope.link("/clusters/number"), className="why")
     return [
@@ -83,8 +84,6 @@ def _card(found: Found, cluster: int, view: str) -> html.Section:
 
 
 def _tables(found: Found) -> html.Section:
-    from learnmap.pipelines.reports.result_tables import cluster_tables
-
     parts = [
         part
         for one in cluster_tables(found.clusters)

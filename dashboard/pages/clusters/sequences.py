@@ -11,7 +11,7 @@ from dash import html
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, hint, lead, row
 from learnmap.dashboard.components.table import table
-from learnmap.dashboard.pages.clusters.current import Found
+from learnmap.dashboard.pages.clusters.current import ClusterChoices, Found
 from learnmap.dashboard.pages.clusters.frame import count_switch, swatch, switch
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot, index_plot
@@ -28,7 +28,7 @@ MOST_RUNS = 14
 
 
 def render(found: Found) -> list[Any]:
-    clusters, plot = found.clusters, found.choices.plot
+    clusters, plot = found.clusters, found.scope.chosen(ClusterChoices).plot
     typical = found.cached(
         "typical", lambda: [sorted(clusters.typical(one).to_lists(), key=len) for one in range(found.count)]
     )
@@ -63,7 +63,7 @@ def _tracks(found: Found) -> list[Track]:
 
 
 def _card(found: Found, cluster: int, typical: list[list[str | None]]) -> html.Section:
-    clusters, plot, dark = found.clusters, found.choices.plot, found.scope.dark
+    clusters, plot, dark = found.clusters, found.scope.chosen(ClusterChoices).plot, found.scope.dark
     head = html.Div([swatch(found, cluster), html.H2(clusters.names[cluster])], className="card-head")
     if not typical:
         return html.Section([head, hint("Nothing is most likely to belong here.")], className="card cluster")

@@ -94,7 +94,7 @@ def _grades(found: Found) -> Any:
     if attributes.columns.empty:
         text = "Drop a gradebook with a column of numbers on the page to see them here."
         return notice("No grades yet", text, file_button("Add grades", kind="learners"))
-    column = found.choices.grade
+    column = found.settings.grade
     if column is None or column not in attributes:
         column = grade_attribute(attributes) or attributes.columns[-1]
     grades = found.cached(("grades", column), lambda: found.strategies.grades(column))

@@ -10,11 +10,12 @@ from dash import html
 
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, file_button, folded, notice
-from learnmap.dashboard.pages.compare.choices import CompareChoices, attributes, current_choices
+from learnmap.dashboard.pages.compare.choices import attributes, current_choices
 from learnmap.dashboard.pages.compare.current import current_pair, required_comparison
 from learnmap.dashboard.pages.compare.cut import cut_histogram
 from learnmap.dashboard.pages.compare.editing import ATTRIBUTE, control
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.compare import CompareSettings
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.comparison.differences import Pair
@@ -42,12 +43,12 @@ def with_controls(render: Callable[[Scope], list[Any]]) -> Callable[[Scope], lis
     return section
 
 
-def _settings(choices: CompareChoices) -> html.Section:
+def _settings(choices: CompareSettings) -> html.Section:
     weight = _select("weight", choices.weight, "Weighting", WEIGHTS, maw=280)
-    return card(folded("Expert settings", weight, open=choices.weight != CompareChoices().weight))
+    return card(folded("Expert settings", weight, open=choices.weight != CompareSettings().weight))
 
 
-def _invitation(scope: Scope, choices: CompareChoices) -> list[Any]:
+def _invitation(scope: Scope, choices: CompareSettings) -> list[Any]:
     grades = file_button("Add grades", kind="learners", variant="filled")
     text = "Drop a gradebook, or any table with a row for each learner, to compare high and low achievers."
     if not _subjects(scope, choices):
@@ -58,12 +59,12 @@ def _invitation(scope: Scope, choices: CompareChoices) -> list[Any]:
     ]
 
 
-def _subjects(scope: Scope, choices: CompareChoices) -> dict[str, str]:
+def _subjects(scope: Scope, choices: CompareSettings) -> dict[str, str]:
     names = [*attributes(scope), *([choices.by] if choices.by else [])]
     return {ATTRIBUTE + name: name for name in names} | (PERIODS if scope.whole.clock == "calendar" else {})
 
 
-def _controls(scope: Scope, choices: CompareChoices, comparison: Comparison | None = None) -> Any:
+def _controls(scope: Scope, choices: CompareSettings, comparison: Comparison | None = None) -> Any:
     grouping, pair = (comparison.grouping, current_pair(scope)) if comparison else (None, None)
     subject = ATTRIBUTE + choices.by if choices.by else choices.periods
     parts = [_select("by", subject, "Compare by", _subjects(scope, choices), placeholder="Choose", w=210)]
@@ -92,7 +93,7 @@ def _select(name: str, shown: str | None, label: str, options: dict[str, str], *
 
 
 def _split(
-    values: pd.Series, choices: CompareChoices, grouping: Grouping | None, pair: Pair | None
+    values: pd.Series, choices: CompareSettings, grouping: Grouping | None, pair: Pair | None
 ) -> list[Any]:
     split, parts = str(choices.split), []
     if pd.api.types.is_any_real_numeric_dtype(values):
@@ -136,7 +137,7 @@ def _split(
     return [*parts, levels]
 
 
-def _days(scope: Scope, choices: CompareChoices) -> list[Any]:
+def _days(scope: Scope, choices: CompareSettings) -> list[Any]:
     begun, days = session_days(scope.sessions), choices.model_dump(mode="json")
     props = {"minDate": str(begun.min()), "maxDate": str(begun.max()), "valueFormat": "D MMM YYYY"}
     if choices.periods == "day":

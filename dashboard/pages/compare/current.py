@@ -2,50 +2,41 @@
 
 from collections.abc import Hashable
 
+from learnmap.dashboard.analyses import (
+    analysis_of,
+    required,
+    result_of,
+)
 from learnmap.dashboard.components.map_panel import map_kind
-from learnmap.dashboard.pages.compare.choices import current_choices
 from learnmap.dashboard.pages.map.class_map import class_scene
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.compare import COMPARE
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.comparison_maps import group_scene, pair_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair, compare_maps
-from learnmap.pipelines.inference.comparison.groups import Group, Grouping
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair
+from learnmap.pipelines.inference.comparison.groups import Group
 
 DIFFERENCE_MAP, GROUP_MAP = "difference", "group"
 
 
 def current_comparison(scope: Scope) -> Comparison | None:
     """As chosen on the Compare page, or else by the final grade. None if there is nothing to compare."""
-    try:
-        return required_comparison(scope)
-    except LearnmapError:
-        return None
+    return result_of(scope, COMPARE)
 
 
 def required_comparison(scope: Scope) -> Comparison:
-    """The same, but raises with the reason."""
-    weight = current_choices(scope).weight
-    return scope.cached(
-        comparison_key(scope),
-        lambda: compare_maps(current_grouping(scope), weight=weight, seed=0),
-    )
-
-
-def current_grouping(scope: Scope) -> Grouping:
-    choices = current_choices(scope)
-    key = choices.model_copy(update={"pair": None, "weight": "events"})
-    return scope.cached(("grouping", key), lambda: choices.grouping(scope.sessions))
+    """Return the same, or raise with the reason."""
+    return required(scope, COMPARE)
 
 
 def current_pair(scope: Scope) -> MapPair:
-    comparison, names = required_comparison(scope), current_choices(scope).pair
-    return next((pair for pair in comparison.pairs if pair.names == names), comparison.main)
+    return COMPARE.pair(analysis_of(scope))
 
 
 def comparison_key(scope: Scope) -> Hashable:
-    """For caching what is computed from the comparison."""
-    return "comparison", current_choices(scope).model_copy(update={"pair": None})
+    """Return the key for caching what is computed from the comparison."""
+    return analysis_of(scope).cache_key(COMPARE)
 
 
 @map_kind(DIFFERENCE_MAP)

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from learnmap.dashboard.analyses import (
+    analysis_of,
+)
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, lead, notice
-from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
+from learnmap.dashboard.pages.compare.current import required_comparison
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.paths import PATHS
 from learnmap.pipelines.figures.charts.comparison_charts import MOST_ROWS, difference_plot
-from learnmap.pipelines.inference.comparison.paths import compare_paths
 from learnmap.pipelines.inference.comparison.sentences import about_shares, without_p
 
 
@@ -16,10 +19,7 @@ def render(scope: Scope) -> list[Any]:
     comparison = required_comparison(scope)
     if comparison.edges.empty:
         return [notice("No paths", "No session has two actions in a row. Lengthen the session gap.")]
-    compared = scope.cached(
-        ("paths", comparison_key(scope)), lambda: compare_paths(comparison.grouping, weight=comparison.weight)
-    )
-    pair = compared.pair(*current_pair(scope).names)
+    pair = PATHS.pair(analysis_of(scope))
     verdict = about_shares(pair, pair.table, "path", pair.p)
     return [
         lead(without_p(verdict)),

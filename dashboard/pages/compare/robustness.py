@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from learnmap.dashboard.analyses import (
+    required,
+)
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, lead
 from learnmap.dashboard.components.table import table
-from learnmap.dashboard.pages.compare.current import comparison_key, current_pair, required_comparison
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.robustness import ROBUSTNESS
 from learnmap.pipelines.figures.charts.comparison_charts import MOST_FINDINGS, finding_labels, robustness_grid
-from learnmap.pipelines.inference.comparison.robustness import Robustness, robustness
+from learnmap.pipelines.inference.comparison.robustness import Robustness
 
 VARIANTS = {
     "variant": "Setting",
@@ -24,10 +27,7 @@ DETAILS = ["variant", "difference", "low", "high", "q", "outcome"]
 
 
 def render(scope: Scope) -> list[Any]:
-    comparison, pair = required_comparison(scope), current_pair(scope)
-    varied = scope.cached(
-        ("robustness", comparison_key(scope), pair.names), lambda: robustness(comparison, pair=pair)
-    )
+    varied = required(scope, ROBUSTNESS)
     parts: list[Any] = [lead(" ".join(varied.sentences))]
     if len(varied.details):
         parts.append(_findings(varied, scope.dark))

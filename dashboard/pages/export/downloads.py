@@ -5,12 +5,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
 
+from learnmap.dashboard.analyses import analysis_of
 from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.controls import download_button, dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, icon, lead, row
-from learnmap.dashboard.pages.export.current import current_analysis
 from learnmap.dashboard.pages.export.files import file_content, recipe_text
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.core.definition import definitions
+from learnmap.pipelines.analyses.map import MAP
+from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.output.printing import COLUMNS
 
@@ -84,21 +89,19 @@ def render(scope: Scope) -> list[Any]:
 
 
 def _parts(scope: Scope) -> list[html.Li]:
-    found = current_analysis(scope)
+    found = analysis_of(scope)
     usual = [
         ("Findings and the map", True, "", ""),
-        ("Comparison", found.comparison, "choose groups", "/compare"),
-        ("Clusters", found.cluster_fits, "find them", "/clusters"),
-        ("Hidden states", found.state_fits, "find them", "/states"),
+        ("Comparison", found.result(COMPARE), "choose groups", "/compare"),
+        ("Clusters", found.result(CLUSTERS), "find them", "/clusters"),
+        ("Hidden states", found.result(STATES), "find them", "/states"),
     ]
+    listed = (MAP, COMPARE, CLUSTERS, STATES)
     others = {
-        "Timelines": True,
-        "Activity states": found.activity,
-        "Patterns": found.patterns,
-        "Flowchart": found.flowchart,
-        "Intended path": found.conformance,
-        "What was read, and methods": True,
-    }
+        one.title: found.result(one) is not None
+        for one in definitions()
+        if not (one.part_of or one in listed)
+    } | {"What was read, and methods": True}
     return [
         html.Li([icon("check"), title])
         if result

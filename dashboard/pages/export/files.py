@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from learnmap.dashboard.pages.export.current import current_analysis, current_plan, current_recipe
 from learnmap.dashboard.scope import Choices, Scope
-from learnmap.pipelines.analyses.analysis import Analysis
-from learnmap.pipelines.analyses.plan import recipe_script, recipe_toml
+from learnmap.pipelines.analyses.core.analysis import Analysis
+from learnmap.pipelines.analyses.core.plan import recipe_script, recipe_toml
 from learnmap.pipelines.reports.tables import csv_bytes
 
 DEMO_CALLS = {"demo": "lm.demo_course()", "camp": "lm.demo_camp()", "essay": "lm.demo_essay()"}

@@ -4,6 +4,9 @@ from typing import Any
 
 from dash import Input, Output, callback, html
 
+from learnmap.dashboard.analyses import (
+    required,
+)
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
@@ -13,15 +16,16 @@ from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import INTERVAL_MAP, class_scene
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.intervals import INTERVALS
 from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, interval_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.intervals import MapIntervals, intervals
+from learnmap.pipelines.inference.intervals import MapIntervals
 from learnmap.pipelines.inference.maps.sentences import about_intervals
 
 
 def class_intervals(scope: Scope) -> MapIntervals:
-    return scope.cached("intervals", lambda: intervals(scope.sessions))
+    return required(scope, INTERVALS)
 
 
 @map_kind(INTERVAL_MAP)

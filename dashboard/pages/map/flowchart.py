@@ -4,22 +4,22 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
-from pydantic import TypeAdapter
 
+from learnmap.dashboard.analyses import (
+    change_settings,
+    job_of,
+)
 from learnmap.dashboard.components.chart import drawing_download
 from learnmap.dashboard.components.controls import download_menu, dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, lead, row
-from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task, job_panel
-from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.settings import FlowchartSearch
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.flowchart import FLOWCHART, FlowchartSettings
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.flowchart import flowchart_picture
-from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.mining.discovery import Discovery, discover
 from learnmap.pipelines.mining.settings import ACTIONS, MOST_ACTIONS
 from learnmap.pipelines.reports.process_files import FORMATS, process_file
 
-SECONDS = 120
 PICTURES = {kind: f"{kind.upper()} picture" for kind in ("svg", "pdf", "png")}
 SMALLEST_SCALE = 0.7  # a wider picture scrolls
 COUNTS = (3, 4, 5, 6, ACTIONS, 10, 12, 16, 20, 30, MOST_ACTIONS)
@@ -27,34 +27,8 @@ COVERAGES = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0)
 NOISES = {0.0: "None", 0.1: "Very rare ones", 0.2: "Rare ones", 0.4: "Uncommon ones"}
 
 
-class Mining(FlowchartSearch, Settings):
-    pass
-
-
-class FlowchartChoices(Choices):
-    stored_as = "flowchart"
-
-    mining: Mining = Mining()
-
-
-def find_flowchart(sessions: Sequences, mining: Mining, reporter: Reporter) -> Saved:
-    reporter.progress(0.3, "Looking for the order of the actions")
-    return Saved(discover(sessions, **dict(mining)))
-
-
-def rebuild(saved: Saved, sessions: Sequences) -> Discovery:
-    return TypeAdapter(Discovery).validate_python(saved.data)
-
-
-FIND_FLOWCHART = Task("flowchart", Mining, find_flowchart, rebuild, time_limit=SECONDS)
-
-
-def flowchart_job(scope: Scope) -> Job[Mining, Discovery]:
-    return Job(scope, FIND_FLOWCHART, scope.chosen(FlowchartChoices).mining)
-
-
 def render(scope: Scope) -> list[Any]:
-    job = flowchart_job(scope)
+    job = job_of(scope, FLOWCHART)
     if (found := job.result()) is None:
         job.start(asked=False)
         text = "A flowchart shows which actions come in order, which are alternatives and which are repeated."
@@ -78,7 +52,7 @@ def render(scope: Scope) -> list[Any]:
     ]
 
 
-def _settings(mining: Mining) -> html.Details:
+def _settings(mining: FlowchartSettings) -> html.Details:
     def select(name: str, label: str, options: dict[Any, str]) -> dmc.Select:
         value = getattr(mining, name)
         data = dict(sorted(({value: str(value)} | options).items()))
@@ -94,15 +68,19 @@ def _settings(mining: Mining) -> html.Details:
             select("noise", "Steps left out as noise", NOISES),
         ),
         hint("Found by pm4py's inductive miner. Fewer sessions give a stricter flowchart, which fewer fit."),
-        open=mining != Mining(),
+        open=mining != FlowchartSettings(),
     )
 
 
-@callback(*(Input(f"mine-{name}", "value") for name in Mining.model_fields), SCOPE, prevent_initial_call=True)
+@callback(
+    *(Input(f"mine-{name}", "value") for name in ("actions", "coverage", "noise")),
+    SCOPE,
+    prevent_initial_call=True,
+)
 def change(actions: Any, coverage: Any, noise: Any, data: ScopeData) -> None:
     scope = Scope.of(data)
-    if scope.change(FlowchartChoices, mining=Mining(actions=actions, coverage=coverage, noise=noise)):
-        flowchart_job(scope).start()
+    if change_settings(scope, FLOWCHART, actions=actions, coverage=coverage, noise=noise):
+        job_of(scope, FLOWCHART).start()
         redraw()
 
 
@@ -116,7 +94,7 @@ def save_flowchart(clicks: list[int | None], data: ScopeData) -> Any:
     if not any(clicks) or not ctx.triggered_id:
         return no_update
     scope, kind = Scope.of(data), ctx.triggered_id["as"]
-    if (found := flowchart_job(scope).result()) is None:
+    if (found := job_of(scope, FLOWCHART).result()) is None:
         raise LearnmapError("This flowchart is out of date. Reload the page.")
     content = process_file(found, "svg" if kind in PICTURES else kind, scope.sessions.log)
     if kind in PICTURES:

@@ -1,26 +1,25 @@
 """The path that the teacher intended, and the job that checks the class against it."""
 
 import base64
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, dcc, html
 
+from learnmap.dashboard.analyses import (
+    change_settings,
+    job_of,
+    settings_of,
+)
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
-from learnmap.dashboard.jobs import Job, Reporter, Saved, Settings, Task
-from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.settings import MOST_STEPS, IntendedPath
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.conformance import CONFORMANCE, MOST_STEPS
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
-from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.mining.bpmn_reading import MOST_BYTES, parse_bpmn
 
-if TYPE_CHECKING:
-    from learnmap.pipelines.mining.conformance import Conformance
-
-SECONDS = 120
-ARRAYS = ("checked", "worst", "moves")
 ALLOWED = {
     "detours": "Other actions and repeats",
     "anything": "Anything, if no step is skipped",
@@ -29,42 +28,13 @@ ALLOWED = {
 PER = {"session": "One session", "learner": "All of a learner's sessions"}
 
 
-class Intended(IntendedPath, Settings):
-    pass
-
-
-class IntendedChoices(Choices):
-    stored_as = "intended"
-
-    intended: Intended = Intended()
-
-
-def check(sessions: Sequences, intended: Intended, reporter: Reporter) -> Saved:
-    from learnmap.pipelines.mining.conformance import conformance
-
-    reporter.progress(0.3, "Comparing the sessions with the path")
-    result = conformance(sessions, intended.chart or intended.path, allow=intended.allow, per=intended.per)
-    return Saved({"per": result.per, "tasks": result.tasks}, {name: getattr(result, name) for name in ARRAYS})
-
-
-def rebuild(saved: Saved, sessions: Sequences) -> "Conformance":
-    from learnmap.pipelines.mining.conformance import Conformance
-
-    return Conformance(
-        sessions=sessions, per=saved.data["per"], tasks=tuple(saved.data["tasks"]), allow=None, **saved.arrays
-    )
-
-
-CHECK = Task("conformance", Intended, check, rebuild, time_limit=SECONDS)
-
-
-def conformance_job(scope: Scope) -> "Job[Intended, Conformance] | None":
-    intended = scope.chosen(IntendedChoices).intended
-    return Job(scope, CHECK, intended) if intended.chart or intended.path else None
+def conformance_job(scope: Scope) -> Job[Any, Any] | None:
+    job = job_of(scope, CONFORMANCE)
+    return job if job.settings.chart or job.settings.path else None
 
 
 def editor(scope: Scope) -> html.Section:
-    intended, actions = scope.chosen(IntendedChoices).intended, scope.sessions.actions
+    intended, actions = settings_of(scope, CONFORMANCE), scope.sessions.actions
     colours = action_colours(actions)
     steps = [
         html.Span(
@@ -105,15 +75,13 @@ def editor(scope: Scope) -> html.Section:
             ),
             dropdown(PER, id="intended-per", label="To be completed within", value=intended.per, w=270),
         ),
-        open=(intended.allow, intended.per) != (Intended().allow, Intended().per),
+        open=intended.changed(path=(), chart=None) != CONFORMANCE.settings(),
     )
     return card(given, row(add, upload, clear), rules, title="The intended path")
 
 
 def _change(scope: Scope, **changes: object) -> None:
-    before = scope.chosen(IntendedChoices).intended
-    if (after := Intended.model_validate(dict(before) | changes)) != before:
-        scope.choose(IntendedChoices(intended=after))
+    if change_settings(scope, CONFORMANCE, **changes):
         if job := conformance_job(scope):
             job.start()
         redraw()
@@ -123,13 +91,13 @@ def _change(scope: Scope, **changes: object) -> None:
 def add_step(action: str | None, data: ScopeData) -> None:
     if action:
         scope = Scope.of(data)
-        _change(scope, path=(*scope.chosen(IntendedChoices).intended.path, action), chart=None)
+        _change(scope, path=(*settings_of(scope, CONFORMANCE).path, action), chart=None)
 
 
 @callback(Input({"type": "drop-step", "at": ALL, "of": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
 def drop_step(clicks: list[int | None], data: ScopeData) -> None:
     scope = Scope.of(data)
-    path = scope.chosen(IntendedChoices).intended.path
+    path = settings_of(scope, CONFORMANCE).path
     # A double click must not take the next step too.
     if any(clicks) and (step := ctx.triggered_id) and step["of"] == len(path):
         _change(scope, path=path[: step["at"]] + path[step["at"] + 1 :])

@@ -5,6 +5,9 @@ from typing import Any
 import pandas as pd
 from dash import Input, Output, callback, html
 
+from learnmap.dashboard.analyses import (
+    required,
+)
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
@@ -14,10 +17,10 @@ from learnmap.dashboard.pages.map.choices import EvidenceChoices
 from learnmap.dashboard.pages.map.class_map import COMMUNITY_MAP, class_model, class_scene
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.centralities import CENTRALITIES
 from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, community_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.maps.centralities import centralities
 from learnmap.pipelines.inference.maps.sentences import about_centrality, about_communities
 from learnmap.pipelines.inference.maps.structure import Communities, communities
 
@@ -32,7 +35,7 @@ MEASURES = {
 
 
 def _centralities(scope: Scope) -> pd.DataFrame:
-    return scope.cached("centralities", lambda: centralities(scope.sessions))
+    return required(scope, CENTRALITIES)
 
 
 def _communities(scope: Scope) -> Communities:

@@ -6,15 +6,17 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
+from learnmap.dashboard.analyses import required
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, hint, lead, link_button, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.learners.listing import learner_list
 from learnmap.dashboard.pages.learners.who import learner_link
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.fading import FADING
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.activity_plot import fading_plot
-from learnmap.pipelines.inference.fading import Fading, fading
+from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.findings import (
     MOST_NAMED,
     about_fading,
@@ -42,7 +44,7 @@ linked_table = learner_list("fallen-off")
 
 
 def class_fading(scope: Scope) -> Fading:
-    return scope.cached("fading", lambda: fading(scope.sessions))
+    return required(scope, FADING)
 
 
 def about_absent(scope: Scope) -> str:

@@ -6,11 +6,12 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Input, Output, callback, dcc, html
 
+from learnmap.dashboard.components.analysis_section import MOST_EVENTS_UNASKED
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
 from learnmap.dashboard.components.parts import card, file_button, hint
 from learnmap.dashboard.jobs import job_panel
-from learnmap.dashboard.pages.clusters.current import Mixture, clusters_job, found_clusters
+from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
 from learnmap.dashboard.pages.compare.choices import attributes, current_choices
 from learnmap.dashboard.pages.compare.current import required_comparison
 from learnmap.dashboard.pages.data.robot import mapping_of
@@ -18,6 +19,7 @@ from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_model
 from learnmap.dashboard.pages.map.edge_details import edge_details
 from learnmap.dashboard.pages.overview.fallen_off import about_absent, class_fading
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.activity_plot import activity_plot
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute
@@ -30,7 +32,6 @@ from learnmap.pipelines.inference.findings import (
 )
 from learnmap.pipelines.logs.wording import counted
 
-MOST_EVENTS_UNASKED = 500_000
 LONG_SESSION = 100  # events
 TACTICS = "Ways of studying"
 
@@ -97,7 +98,7 @@ def show_tactics(_: str | None, data: ScopeData) -> Any:
         return _finding(TACTICS, about_clusters(found.clusters), link, scope.link(path))
     job = clusters_job(scope)
     # A user's own model, or a very large log, may take minutes, so it waits for their click.
-    if job.settings == Mixture() and len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
+    if job.settings == CLUSTERS.settings() and len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
         job.start(asked=False)
     text = "Looking for kinds of session." if job.state.active else "A model can look for kinds of session."
     return job_panel(job, TACTICS, text, button="Find them", signal="tactics-changed")

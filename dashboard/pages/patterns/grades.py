@@ -9,8 +9,9 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, file_button, folded, hint, lead, notice
 from learnmap.dashboard.components.table import table
-from learnmap.dashboard.pages.patterns.found import PatternChoices, fingerprint
+from learnmap.dashboard.pages.patterns.found import PatternChoices
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.patterns import fingerprint
 from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute, usable_attributes
 from learnmap.pipelines.inference.comparison.sentences import without_p

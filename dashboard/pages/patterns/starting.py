@@ -6,12 +6,14 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 
+from learnmap.dashboard.analyses import change_settings, settings_of
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, notice, row
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.patterns.found import PatternChoices, job_of, patterns_of
 from learnmap.dashboard.pages.patterns.mapping import saved_patterns_button
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.patterns import PATTERNS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.patterns.discovery import check_trainable
 from learnmap.pipelines.patterns.results import Patterns
@@ -47,7 +49,7 @@ def once_found(render: Callable[[Scope, Patterns], Any]) -> Callable[[Scope], An
 
 
 def _offer(scope: Scope) -> list[Any]:
-    settings, sessions = scope.chosen(PatternChoices).settings, scope.sessions
+    settings, sessions = settings_of(scope, PATTERNS).settings, scope.sessions
     title, text = TITLE, ABOUT
     try:
         check_trainable(sessions, settings)
@@ -62,7 +64,7 @@ def _offer(scope: Scope) -> list[Any]:
 
 def settings_card(scope: Scope) -> html.Section:
     button = dmc.Button("Train with these settings", id="find-patterns", variant="light")
-    return card(*_controls(scope.chosen(PatternChoices).settings), row(button), title="Settings")
+    return card(*_controls(settings_of(scope, PATTERNS).settings), row(button), title="Settings")
 
 
 def _controls(settings: Settings) -> list[Any]:
@@ -112,6 +114,6 @@ def start(clicks: int | None, _: list[Any], data: ScopeData) -> None:
     check_trainable(scope.sessions, settings)
     if (before := job_of(scope)).result() is not None:
         scope.change(PatternChoices, clusters_before=before.settings.settings.clusters)
-    scope.change(PatternChoices, settings=settings)
+    change_settings(scope, PATTERNS, settings=settings)
     job_of(scope).start()
     redraw()

@@ -8,8 +8,9 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, hint, lead, notice, wide
 from learnmap.dashboard.components.rule_editor import RuleEditor
 from learnmap.dashboard.components.table import table
-from learnmap.dashboard.pages.patterns.found import fingerprint, patterns_of
+from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.patterns import fingerprint
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.pattern_plots import agreement_heat_map
 from learnmap.pipelines.patterns.results import Patterns

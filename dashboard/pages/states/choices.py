@@ -3,38 +3,33 @@
 from typing import Any, Literal
 
 from dash import callback
-from pydantic import Field, ValidationError
 
+from learnmap.dashboard.analyses import (
+    change_settings,
+)
 from learnmap.dashboard.components.controls import Settables
-from learnmap.dashboard.jobs import Settings
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.settings import HiddenSearch, StatesShown
-from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.analyses.states import STATES
+from learnmap.pipelines.checking import checked
 
 
-class StateSearch(HiddenSearch, Settings):
-    pass
+class StateChoices(Choices):
+    """What the page is merely looking at, which no recipe holds."""
 
+    stored_as = "states page"
 
-class StateChoices(StatesShown, Choices):
-    stored_as = "states"
-
-    search: StateSearch = StateSearch()
-    names: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # by the fingerprint of their model
     session_sort: str = "start"
     group_by: str | None = None
     learner_view: Literal["clock", "step", "session"] = "clock"
 
 
-choice = Settables("state-choice")  # for the fields of StateChoices
+choice = Settables("state-choice")  # for the fields of StateChoices and of StateSettings
 
 
 def change(scope: Scope, **fields: Any) -> None:
-    try:
-        scope.change(StateChoices, **fields)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise LearnmapError(f"Check “{problem['loc'][-1]}”: {problem['msg'].lower()}.") from error
+    own = {name: fields.pop(name) for name in StateChoices.model_fields if name in fields}
+    scope.choose(checked(StateChoices, dict(scope.chosen(StateChoices)) | own, "settings"))
+    change_settings(scope, STATES, **fields)
     redraw()
 
 

@@ -9,11 +9,11 @@ from learnmap.dashboard.components.parts import card, folded, lead, wide
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.matrix import START
 from learnmap.dashboard.pages.states.controls import number_control
-from learnmap.dashboard.pages.states.current import CurrentStates
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.states import ChosenStates
 
 
-def render(scope: Scope, current: CurrentStates) -> list[Any]:
+def render(scope: Scope, current: ChosenStates) -> list[Any]:
     from learnmap.pipelines.figures.charts.state_charts import emission_heat_map
 
     model, names = current.fit.model, list(current.names)

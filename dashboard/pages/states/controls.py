@@ -5,8 +5,8 @@ import dash_mantine_components as dmc
 from learnmap.dashboard.components.controls import dropdown, options
 from learnmap.dashboard.components.parts import aria
 from learnmap.dashboard.pages.states.choices import choice
-from learnmap.dashboard.pages.states.current import CurrentStates
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.states import ChosenStates
 from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.inference.timelines.row_order import SIMILARITY, sort_options
 
@@ -27,7 +27,7 @@ def select(name: str, value: str, label: str, titles: dict[str, str], *, width: 
     )
 
 
-def number_control(current: CurrentStates) -> dmc.Select:
+def number_control(current: ChosenStates) -> dmc.Select:
     selection = current.selection
     proposed = propose_states(selection) if selection.fits[1:] else None
     counts = {

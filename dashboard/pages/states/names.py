@@ -3,17 +3,18 @@
 import dash_mantine_components as dmc
 from dash import ALL, Input, State, callback, ctx, html
 
+from learnmap.dashboard import analyses
 from learnmap.dashboard.components.parts import aria, card, row
-from learnmap.dashboard.pages.states.choices import StateChoices, change
-from learnmap.dashboard.pages.states.current import CurrentStates, required_states
-from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.dashboard.pages.states.current import required_states
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.states import STATES, ChosenStates
 from learnmap.pipelines.errors import LearnmapError
 
 LONGEST_NAME = 60
 NAME = {"type": "state-name", "model": ALL, "state": ALL}
 
 
-def name_editor(current: CurrentStates) -> html.Section:
+def name_editor(current: ChosenStates) -> html.Section:
     states = current.decoded.states
     fields = [
         dmc.TextInput(
@@ -42,7 +43,7 @@ def name_editor(current: CurrentStates) -> html.Section:
     prevent_initial_call=True,
 )
 def rename(clicks: int | None, submits: list[int | None], typed: list[str], data: ScopeData) -> None:
-    from learnmap.pipelines.inference.timelines.state_names import checked_names, state_names
+    from learnmap.pipelines.inference.timelines.state_names import checked_names
 
     if not clicks and not any(submits):
         return
@@ -50,7 +51,7 @@ def rename(clicks: int | None, submits: list[int | None], typed: list[str], data
     current = required_states(scope)
     if ctx.states_list[0][0]["id"]["model"] != current.fingerprint:
         raise LearnmapError("The hidden states have changed since this page was drawn. Reload it.")
-    own = state_names(current.fit.model)
+    own = current.described
     names = [(name or "").strip()[:LONGEST_NAME] or default for name, default in zip(typed, own, strict=True)]
-    renamed = {current.fingerprint: checked_names(names, len(own))}
-    change(scope, names=scope.chosen(StateChoices).names | renamed)
+    analyses.rename(scope, STATES, checked_names(names, len(own)))
+    redraw()

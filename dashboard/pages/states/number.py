@@ -6,8 +6,9 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, hint, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.states.controls import number_control
-from learnmap.dashboard.pages.states.current import CurrentStates, states_job
+from learnmap.dashboard.pages.states.current import states_job
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.states import ChosenStates
 from learnmap.pipelines.inference.states import propose_states
 
 TITLES = {
@@ -24,7 +25,7 @@ TITLES = {
 WIDE = {title: {"minWidth": 130} for title in ("BIC", "AIC")}
 
 
-def render(scope: Scope, current: CurrentStates) -> list[Any]:
+def render(scope: Scope, current: ChosenStates) -> list[Any]:
     from learnmap.pipelines.figures.charts.state_charts import about_number, states_plot
 
     selection = current.selection

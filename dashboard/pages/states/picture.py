@@ -12,11 +12,12 @@ from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map
 from learnmap.dashboard.components.parts import card, hint, lead, row
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.components.zoomable import zoom_id, zoomable, zoomable_kind
-from learnmap.dashboard.pages.states.choices import StateChoices, choice
+from learnmap.dashboard.pages.states.choices import choice
 from learnmap.dashboard.pages.states.controls import number_control, select, sorts, usable_sort, view_control
-from learnmap.dashboard.pages.states.current import CurrentStates, required_states
+from learnmap.dashboard.pages.states.current import required_states
 from learnmap.dashboard.pages.states.names import name_editor
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.states import ChosenStates
 from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
 from learnmap.pipelines.figures.timelines.raster import Window, label_of
@@ -35,7 +36,8 @@ events_button = csv_download("hidden-states", lambda scope: required_states(scop
 def graph_scene(scope: Scope, part: str = "") -> Scene:
     from learnmap.pipelines.figures.maps.state_graph import state_scene
 
-    current, below = required_states(scope), scope.chosen(StateChoices).combine_below
+    current = required_states(scope)
+    below = current.settings.combine_below
     return scope.cached(
         ("state scene", current.fingerprint, current.names, below),
         lambda: state_scene(current.fit, names=current.names, combine_below=below / 100),
@@ -44,7 +46,8 @@ def graph_scene(scope: Scope, part: str = "") -> Scene:
 
 @zoomable_kind(TIMELINES)
 def timelines(scope: Scope, window: Window, state: str | None) -> go.Figure:
-    current, choices = required_states(scope), scope.chosen(StateChoices)
+    current = required_states(scope)
+    choices = current.settings
     decoded, sort = current.decoded, usable_sort(scope, choices.sort)
     per: Any = "session" if choices.view == "session" else "learner"
     rows = scope.cached(
@@ -63,15 +66,15 @@ def timelines(scope: Scope, window: Window, state: str | None) -> go.Figure:
     )
 
 
-def part_of(current: CurrentStates) -> str:
+def part_of(current: ChosenStates) -> str:
     """Another model or other names make another graph, which must not inherit this one's selection."""
     return hashlib.blake2b(repr((current.fingerprint, current.names)).encode(), digest_size=6).hexdigest()
 
 
-def render(scope: Scope, current: CurrentStates) -> list[Any]:
+def render(scope: Scope, current: ChosenStates) -> list[Any]:
     from learnmap.pipelines.figures.charts.state_charts import about_time
 
-    choices, part = scope.chosen(StateChoices), part_of(current)
+    choices, part = current.settings, part_of(current)
     sentence = f"{about_time(current.decoded)} Click a state in either picture to follow it in both."
     combine = dmc.NumberInput(
         **choice("combine_below", choices.combine_below),

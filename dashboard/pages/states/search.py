@@ -8,14 +8,17 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Input, Output, State, callback, html
 
+from learnmap.dashboard.analyses import (
+    settings_of,
+)
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, link_button, notice, row
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.map.class_map import class_model
-from learnmap.dashboard.pages.states.choices import StateChoices, change
-from learnmap.dashboard.pages.states.current import CurrentStates, current_states, states_job
+from learnmap.dashboard.pages.states.choices import change
+from learnmap.dashboard.pages.states.current import current_states, states_job
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.analyses.settings import FEWEST_STATES, MOST_STARTS, MOST_STATES
+from learnmap.pipelines.analyses.states import FEWEST_STATES, MOST_STARTS, MOST_STATES, STATES, ChosenStates
 from learnmap.pipelines.logs.pace import PACE
 
 ALL_NUMBERS = "all"
@@ -33,7 +36,7 @@ SWITCHES = {
 }
 
 
-def once_fitted(render: Callable[[Scope, CurrentStates], list[Any]]) -> Callable[[Scope], list[Any]]:
+def once_fitted(render: Callable[[Scope, ChosenStates], list[Any]]) -> Callable[[Scope], list[Any]]:
     """A tab that shows the search until it has a result."""
 
     def tab(scope: Scope) -> list[Any]:
@@ -61,7 +64,7 @@ def _channels(scope: Scope) -> list[str]:
 
 
 def _settings(scope: Scope) -> html.Section:
-    search = scope.chosen(StateChoices).search
+    search = settings_of(scope, STATES)
     numbers = {ALL_NUMBERS: f"{FEWEST_STATES} to {MOST_STATES}"}
     numbers |= {str(one): str(one) for one in range(FEWEST_STATES, MOST_STATES + 1)}
     whole = {"allowDecimal": False, "allowNegative": False, "w": 130}
@@ -181,7 +184,7 @@ def search_again(clicks: int | None, *values: Any) -> None:
     }
     scope = Scope.of(data)
     before = states_job(scope)
-    change(scope, search=search | dict(zip(SWITCHES, switches, strict=True)), shown=None)
+    change(scope, **search, **dict(zip(SWITCHES, switches, strict=True)), shown=None)
     if (job := states_job(scope)).key != before.key:
         before.cancel()
     job.start()

@@ -10,8 +10,9 @@ from learnmap.dashboard.components.table import MOST_ROWS, table
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import number_control, select
-from learnmap.dashboard.pages.states.current import CurrentStates, required_states
+from learnmap.dashboard.pages.states.current import required_states
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.states import ChosenStates
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot
 from learnmap.pipelines.inference.timelines.row_order import grouping_attributes
 
@@ -20,7 +21,7 @@ all_rows_button = csv_download(
 )
 
 
-def render(scope: Scope, current: CurrentStates) -> list[Any]:
+def render(scope: Scope, current: ChosenStates) -> list[Any]:
     from learnmap.pipelines.figures.charts.state_charts import time_by_group_plot, time_by_period_plot
 
     decoded, chosen, dark = current.decoded, scope.chosen(StateChoices).group_by, scope.dark

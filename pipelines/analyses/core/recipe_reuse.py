@@ -14,7 +14,7 @@ AFTER_READING = ("gap", "min_length", "max_length", "filters")
 
 
 @dataclass(frozen=True)
-class Reading:
+class CarriedLog:
     whole: EventLog  # before the filters
     recipe: Recipe  # as far as it applies
     notes: tuple[str, ...]  # on what did not; they name nobody
@@ -24,7 +24,7 @@ class Reading:
         return self.whole.filter(self.recipe.filters)
 
 
-def read_carried(log: Input, learners: Input | None, recipe: Recipe, saved: Recipe) -> Reading:
+def read_carried(log: Input, learners: Input | None, recipe: Recipe, saved: Recipe) -> CarriedLog:
     """`recipe` is `saved` with any options laid over it. A name given as an option must still exist."""
     opened, attributes = open_input(log), None if learners is None else open_input(learners)
     notes = []
@@ -45,11 +45,11 @@ def read_carried(log: Input, learners: Input | None, recipe: Recipe, saved: Reci
         )
         whole = interpret(opened, attributes, recipe)
     filters, more = _applicable(recipe.filters, whole)
-    return Reading(whole, replace(recipe, filters=filters), (*notes, *more))
+    return CarriedLog(whole, replace(recipe, filters=filters), (*notes, *more))
 
 
-def cut_anew(log: EventLog, recipe: Recipe) -> Reading:
-    """Of a log that has been read, whose events a recipe can only filter and cut into sessions."""
+def cut_anew(log: EventLog, recipe: Recipe) -> CarriedLog:
+    """Apply a recipe to a log that has been read, which it can only filter and cut into sessions."""
     changes = {name: value for name, value in vars(recipe).items() if value != getattr(Recipe(), name)}
     if late := [
         name
@@ -59,7 +59,7 @@ def cut_anew(log: EventLog, recipe: Recipe) -> Reading:
         raise LearnmapError(f"The recipe's “{late[0]}” applies while a log is read. Pass the log's files.")
     filters, notes = _applicable(changes.get("filters", log.recipe.filters), log)
     recipe = replace(replace(log.recipe, **changes), filters=filters)
-    return Reading(replace(log, recipe=recipe), recipe, tuple(notes))
+    return CarriedLog(replace(log, recipe=recipe), recipe, tuple(notes))
 
 
 def _people(opened: Tables, recipe: Recipe) -> set[str]:

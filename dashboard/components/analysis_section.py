@@ -1,0 +1,41 @@
+"""A tab that shows an analysis once it has a result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from learnmap.dashboard.analyses import analysis_of
+from learnmap.dashboard.components.parts import notice
+from learnmap.dashboard.jobs import job_panel
+from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.core.analysis import NotRunError
+from learnmap.pipelines.analyses.core.definition import Definition, Result, definition
+from learnmap.pipelines.errors import LearnmapError
+
+MOST_EVENTS_UNASKED = 500_000
+
+
+def with_result(
+    one: Definition[Any, Result], render: Callable[[Scope, Result], Any], about: str = ""
+) -> Callable[[Scope], Any]:
+    """Wrap `render(scope, result)` for a `Section`.
+
+    Until there is a result, the tab says why the analysis does not apply, or shows the job that it waits
+    for, with the text `about`. That job starts by itself unless the log is very large.
+    """
+
+    def section(scope: Scope) -> Any:
+        analysis = analysis_of(scope)
+        try:
+            result = analysis.require(one)
+        except NotRunError as error:
+            # An analysis that needs a job passes on that job's error, which was noted first.
+            name = next(name for name, outcome in analysis.outcomes.items() if outcome is error)
+            job = analysis.job(definition(name))
+            if len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
+                job.start(asked=False)
+            return job_panel(job, one.title, about, button="Start")
+        except LearnmapError as error:
+            return notice(one.title, error.on_screen)
+        return render(scope, result)
+
+    return section

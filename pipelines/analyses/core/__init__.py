@@ -1,0 +1,1 @@
+"""What the analyses share: their definition, the plan of a recipe, and running it."""
