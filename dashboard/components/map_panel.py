@@ -9,6 +9,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, dcc, html
 
 from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.map_names import view_name
 from learnmap.dashboard.components.parts import icon
 from learnmap.dashboard.projects.opened import digest
 from learnmap.dashboard.projects.owned import store
@@ -42,18 +43,13 @@ def map_kind(name: str, *, file: Namer | None = None) -> Callable[[SceneBuilder]
     return lambda builder: _BUILDERS.setdefault(name, builder)
 
 
-def _name(scope: Scope, kind: str, part: str) -> str:
-    """A map keeps its dragged nodes and sliders for as long as this stays the same."""
-    return digest(kind, part, scope.whole.actions)
-
-
 def _key(scope: Scope, kind: str, part: str) -> str:
-    return f"{scope.project.id}|{_name(scope, kind, part)}"
+    return f"{scope.project.id}|{view_name(scope, kind, part)}"
 
 
 def _changes(scope: Scope, kind: str, part: str) -> dict[str, Any]:
     """Only what the user changed is saved, so a scene's other defaults still apply."""
-    view = store().chosen(scope.project.id, "views", _name(scope, kind, part), MapView)
+    view = store().chosen(scope.project.id, "views", view_name(scope, kind, part), MapView)
     return view.model_dump(mode="json", exclude_unset=True)
 
 
@@ -71,9 +67,8 @@ def map_widget(
     scene = _BUILDERS[kind](scope, part)
     markup = map_markup(scene, key=_key(scope, kind, part), link=link, controls=controls, drawn=False)
     attributes: dict[str, Any] = {"data-markup": markup, "data-map": kind, "data-part": part}
-    attributes["data-saved"] = json.dumps(
-        {"own": _changes(scope, kind, part)} | ({"shared": _changes(scope, LINKED, "")} if linked else {})
-    )
+    saved = {"own": _changes(scope, kind, part), "actions": digest(scope.whole.actions)}
+    attributes["data-saved"] = json.dumps(saved | ({"shared": _changes(scope, LINKED, "")} if linked else {}))
     # No other part of a page is a <figure>, so React never reuses this one with the map still inside.
     return html.Figure(className="map-host", **attributes)
 

@@ -133,9 +133,12 @@ def _keep_names(scope: Scope, hidden: HiddenActivity, names: dict[str, tuple[str
     redraw()
 
 
+TYPED_NAMES = State({"type": "hidden-name", "state": ALL, "phase": ALL}, "value")
+
+
 @callback(
     Input("keep-names", "n_clicks"),
-    State({"type": "hidden-name", "state": ALL, "phase": ALL}, "value"),
+    TYPED_NAMES,
     SCOPE,
     prevent_initial_call=True,
 )
@@ -147,8 +150,9 @@ def keep_names(clicks: int | None, typed: list[str], data: ScopeData) -> None:
         _keep_names(scope, hidden, names)
 
 
-@callback(Input("propose-names", "n_clicks"), SCOPE, prevent_initial_call=True)
-def propose_names(clicks: int | None, data: ScopeData) -> None:
+@callback(Input("propose-names", "n_clicks"), TYPED_NAMES, SCOPE, prevent_initial_call=True)
+def propose_names(clicks: int | None, _: list[str], data: ScopeData) -> None:
+    """It takes the typed names only so that the redraw may replace them."""
     if clicks:
         _keep_names(scope := Scope.of(data), required_hidden(scope), {})
 
