@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Map:
-    """The map of a group or a cluster, or a graph of hidden states. A notebook shows it."""
+    """This is the map of a group or a cluster, or a graph of hidden states. A notebook shows it."""
 
     _scene: "Scene"
     _log: "EventLog"

@@ -56,7 +56,10 @@ Arguments = ParamSpec("Arguments")
 
 
 class Comparison(comparison.Comparison):
-    """A comparison that can draw itself. `pair` is one of `pairs`; without it, `main` is drawn."""
+    """A comparison says whether and where the maps of groups differ, and draws itself.
+
+    `pair` is one of `pairs`; without it, `main` is drawn.
+    """
 
     def save(
         self, path: str | Path, *, pair: MapPair | None = None, names: bool = False, **view: Any
@@ -65,7 +68,7 @@ class Comparison(comparison.Comparison):
         self._difference(pair or self.main).save(path, names=names, **view)
 
     def group_map(self, group: int | str) -> Map:
-        """One group's own map, by its position or its name. All groups share a layout."""
+        """Return one group's own map, by its position or its name. All groups share a layout."""
         from learnmap.pipelines.figures.maps.comparison_maps import group_scene
 
         names = self.grouping.names
@@ -77,7 +80,7 @@ class Comparison(comparison.Comparison):
         )
 
     def forest_plot(self, *, pair: MapPair | None = None) -> "Figure":
-        """The largest differences between transitions, with their intervals, as a Plotly figure."""
+        """Draw the largest differences between transitions, with their intervals, as a Plotly figure."""
         from learnmap.pipelines.figures.charts.comparison_charts import difference_plot
 
         pair = pair or self.main

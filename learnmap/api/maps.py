@@ -24,7 +24,7 @@ __all__ = ["Map", "MarkovMap", "markov", "save_chart"]
 
 
 class MarkovMap(MarkovModel):
-    """A first-order Markov model that can draw itself."""
+    """This is a first-order Markov model that can draw itself."""
 
     def save(self, path: str | Path, *, names: bool = False, **view: Any) -> None:
         """Write the map as .svg, .png or .pdf: `save("map.pdf", layout="circle", hide_below=0.1)`.
@@ -36,26 +36,26 @@ class MarkovMap(MarkovModel):
         Map(self._scene, self.sequences.log).save(path, names=names, **view)
 
     def to_networkx(self) -> "DiGraph":
-        """Every action and every transition that occurs, with their counts and probabilities."""
+        """Return a graph of every action and transition that occurs, with counts and probabilities."""
         from learnmap.pipelines.reports.graphs import map_graph
 
         return map_graph(self)
 
     def save_graphml(self, path: str | Path, *, names: bool = False) -> None:
-        """The same graph as a file for Gephi, Cytoscape or igraph."""
+        """Write the graph of `to_networkx` as a file for Gephi, Cytoscape or igraph."""
         from learnmap.pipelines.reports.graphs import graphml
 
         shown = self if names else replace(self, sequences=Mask(self.sequences.log).sessions(self.sequences))
         write_file(path, graphml(shown))
 
     def heat_map(self) -> "Figure":
-        """The transition probabilities as a Plotly figure."""
+        """Draw the transition probabilities as a Plotly figure."""
         from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
         return on_paper(transition_heat_map(self))
 
     def edge(self, source: str, target: str) -> EdgeEvidence:
-        """The `learners` and the raw `events` behind one edge, as tables."""
+        """Return the `learners` and the raw `events` behind one edge, as tables."""
         return edge_evidence(self.sequences, source, target)
 
     @cached_property
@@ -69,7 +69,14 @@ class MarkovMap(MarkovModel):
 
 
 def markov(sessions: Sequences) -> MarkovMap:
-    """Fit the first-order Markov model. In a notebook the result shows its map."""
+    """Fit the first-order Markov model. In a notebook the result shows its map.
+
+    >>> import learnmap as lm
+    >>> model = lm.markov(lm.sequences([["read", "quiz"], ["read", "read", "quiz", "read", "quiz"]]))
+    >>> float(model.probabilities.loc["read", "quiz"])
+    0.75
+    >>> model.save("map.svg")
+    """
     return MarkovMap(sessions)
 
 

@@ -2,7 +2,7 @@
 
 from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.models.building import load_model, make_model, model_from_json
-from learnmap.pipelines.models.fitting import fit
+from learnmap.pipelines.models.fitting import ConvergenceWarning, fit
 from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.parameters import Parameters
 from learnmap.pipelines.models.results.fitted import Fit, Selection
@@ -12,6 +12,7 @@ from learnmap.pipelines.text.summary import Summary
 
 __all__ = [
     "Cancelled",
+    "ConvergenceWarning",
     "Fit",
     "Model",
     "Parameters",

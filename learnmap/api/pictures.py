@@ -113,7 +113,9 @@ draw.register(
 )
 draw.register(Grouping, lambda groups: _in_sections(groups.sequences, groups.group, groups.names))
 draw.register(Comparison, lambda comparison: comparison._difference(comparison.main))
-draw.register(MapPair, lambda pair: Map(pair_scene(pair, layout=None), pair.first.sequences.log, pair.names))
+draw.register(
+    MapPair, lambda pair: Map(pair_scene(pair, layout=None), pair.first.sequences.log, pair.grouping)
+)
 draw.register(SharePair, lambda pair: comparison_charts.difference_plot(pair, pair.table))
 draw.register(ShareComparison, lambda comparison: draw(comparison.main))
 draw.register(Robustness, comparison_charts.robustness_grid)

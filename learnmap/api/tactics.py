@@ -30,12 +30,15 @@ __all__ = [
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters(naming.Clusters):
-    """Named clusters, in which each sequence counts in its most probable. A notebook shows their maps."""
+    """These are named clusters, in which each sequence counts in its most probable one.
+
+    A notebook shows their maps.
+    """
 
     selection: "Selection | None" = None  # from which the fit was proposed
 
     def map(self, cluster: int | str, *, difference: bool = False) -> Map:
-        """A cluster's map on the class's layout, or its untested `difference` from the class's map.
+        """Return a cluster's map on the class's layout, or its untested `difference` from the class's map.
 
         With hidden states it is the cluster's graph of states.
         """
@@ -66,6 +69,12 @@ def clusters(fit: "Fit | Selection", names: Sequence[str] | None = None) -> Clus
     """Name the clusters of a fit, or of the one among several that `propose_clusters` takes.
 
     Without `names`, each is called after the actions that mark it out.
+
+    >>> import learnmap as lm
+    >>> sessions = lm.sequences(["ababab"] * 6 + ["cccccc"] * 4)
+    >>> found = lm.clusters(lm.fit(sessions, clusters=2), names=["Switching", "Staying"])
+    >>> found.sizes["count"].to_dict()
+    {'Switching': 6, 'Staying': 4}
     """
     from learnmap.pipelines.models.results.fitted import Selection
 

@@ -38,7 +38,7 @@ def make_model(
     per: Per = "sequence",
     allowed: Parameters | None = None,
 ) -> Model:
-    """A model with known parameters, over the actions, channels and covariates of `like`.
+    """Return a model with known parameters, over the actions, channels and covariates of `like`.
 
     The other arguments are as in `lm.fit`. Without coefficients, clusters are equally likely.
     """
@@ -52,6 +52,7 @@ def make_model(
 
 
 def model_from_json(text: str | bytes) -> Model:
+    """Read a model from the text that `model.to_json()` gave."""
     saved = parse(text)
     model = _tactics(saved) if isinstance(saved, SavedTactics) else _chains(saved)
     for names, count in (

@@ -41,7 +41,7 @@ class Model(Matrices):
     masked_for: str | None = None  # the seal of that log, in a model that was saved with masked labels
 
     def score(self, sequences: Sequences, *, weights: Weights = None) -> "Scored":
-        """The likelihood, clusters and hidden states of any sequences under this model."""
+        """Return the likelihood, clusters and hidden states of any sequences under this model."""
         learners_of(sequences)  # refuses what is not sequences
         real = self.masked_for and real_labels(
             self.channels, self.design, self.masked_for, Mask(sequences.log)
@@ -65,7 +65,7 @@ class Model(Matrices):
         attributes: pd.DataFrame | None = None,
         seed: int = 0,
     ) -> Sequences:
-        """A simulated sequence of each length. `learners` and `attributes` are as in `lm.sequences`.
+        """Return a simulated sequence of each length. `learners` and `attributes` are as in `lm.sequences`.
 
         The log's events keep the truth in the columns "simulated cluster" and "simulated state".
         """
@@ -76,6 +76,7 @@ class Model(Matrices):
         return names_from_probabilities(self)
 
     def to_json(self) -> str:
+        """Return the model as JSON, which `model_from_json` reads. It holds nothing about any learner."""
         return to_json(self)
 
     def save(self, path: str | Path, *, names: bool = False) -> None:
@@ -84,7 +85,7 @@ class Model(Matrices):
         write_file(path, (text if names or self.log is None else masked_json(text, Mask(self.log))).encode())
 
     def to_hmmlearn(self) -> Any:
-        """An `hmmlearn.hmm.CategoricalHMM` over `all_states` that gives the same likelihoods."""
+        """Return an `hmmlearn.hmm.CategoricalHMM` over `all_states` that gives the same likelihoods."""
         if len(self.channels) > 1 or self.design.covariates or (self.per == "learner" and self.clusters[1:]):
             raise LearnmapError(
                 "hmmlearn has no channels, covariates or clusters of learners. "

@@ -26,6 +26,8 @@ LARGEST_DEFAULT = 64
 
 @dataclass(frozen=True)
 class PatternProgress:
+    """This says how far a search for patterns has come, with the curve of its loss so far."""
+
     fraction: float
     message: str
     curve: tuple[Round, ...]

@@ -35,6 +35,8 @@ MOST_BYTES = 50 * MEGABYTE  # twice what the largest network takes
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PatternModel:
+    """A pattern model is a trained network with its patterns, ready to label other logs."""
+
     actions: tuple[str, ...]
     window: int
     idle: float
@@ -145,7 +147,7 @@ class _Saved:
 
 
 def load_patterns(path: str | PathLike[str]) -> PatternModel:
-    """What `Patterns.model.save` wrote."""
+    """Read the `PatternModel` that `Patterns.model.save` wrote."""
     with opening(), Path(path).open("rb") as file:
         return model_from_json(file.read(MOST_BYTES))
 

@@ -156,7 +156,7 @@ def test_cancel(small):
 
 @pytest.mark.parametrize("starts", [None, 500])
 def test_with_no_time_there_is_still_a_fit_that_says_so(small, starts):
-    with pytest.warns(UserWarning, match="4 states. The time limit") as caught:
+    with pytest.warns(lm.ConvergenceWarning, match="4 states. The time limit") as caught:
         fit = lm.fit(small, states=4, time_limit=1e-9, starts=starts)
     assert caught[0].filename == __file__
     assert np.isfinite(fit.loglik)
