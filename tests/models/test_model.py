@@ -21,7 +21,7 @@ def test_a_saved_model_is_the_same_and_names_nobody(fit, tmp_path):
     fit.model.save(tmp_path / "model.json")
     loaded = lm.load_model(tmp_path / "model.json")
     assert (loaded.score(fit.sequences).loglik, loaded.df) == (fit.loglik, fit.df)
-    assert loaded.to_json() == fit.model.to_json()
+    assert loaded.score(fit.sequences).model.to_json() == fit.model.to_json()
     assert json.loads(loaded.to_json())["version"] == 1
     assert "Secret" not in loaded.to_json()
 
