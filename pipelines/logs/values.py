@@ -19,8 +19,8 @@ Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 def distinct(column: pd.Series) -> tuple[NDArray[np.integer], pd.Series]:
     """Each row's position among the distinct values (-1 when missing), and those values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy(), pd.Series(column.cat.categories)
-    codes, values = pd.factorize(column)
+        return column.array.codes, pd.Series(column.array.categories)
+    codes, values = column.array.factorize()
     return codes, pd.Series(values)
 
 

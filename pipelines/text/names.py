@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from learnmap.pipelines.errors import LearnmapError
 
 MOST_NAMES_LISTED = 20
 
 
+@lru_cache(maxsize=2**15, typed=True)
 def squash(name: object) -> str:
     """`Event name`, `event_name` and `Event.Name` are one name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(name)).casefold()))
@@ -45,9 +47,8 @@ def first_column(columns: Iterable[str], *names: str) -> str | None:
     for name in names:
         if name in columns:
             return name
-        for column in columns:
-            if squash(column) == squash(name) != "":
-                return column
+        if (wanted := squash(name)) and wanted in (keys := list(map(squash, columns))):
+            return columns[keys.index(wanted)]
     return None
 
 

@@ -1,6 +1,7 @@
 """Opening files by their content, whatever their names say, within the limits."""
 
 import gzip
+import re
 import tempfile
 import zipfile
 import zlib
@@ -26,6 +27,9 @@ from learnmap.pipelines.logs.values import natural_order
 
 ACCEPTED = "CSV, TSV, XLSX, ODS, JSON, Parquet or XES, plain or in a zip or gzip"
 SPREADSHEET_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+# What a ProgSnap2 data set has beside its tables of events and learners, and programs in any archive.
+PROGSNAP_PARTS = re.compile(r"(^|/)((CodeStates|Resources)/|(DatasetMetadata|CodeStates)\.csv$)")
+PROGRAM = re.compile(r"(?i)\.(py|ipynb|java|c|h|cc|cpp|cs|js|ts|r|rmd|m|rb|go|rs|php|sql|sh|md|html?|css)$")
 TELLING_BYTES = 32_768
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 KINDS = {"image": "a picture", "video": "a video", "audio": "a sound recording", "application/pdf": "a PDF"}
@@ -115,6 +119,8 @@ class _Opener:
                 limits.check_size(f"{name}, unpacked,", size, limits.MAX_DOCUMENT_BYTES)
                 return read_spreadsheet(name, path, is_ods="content.xml" in members)
             _check_depth(name, depth)
+            members = self._without_programs(name, members)
+            size = sum(one.file_size for one in members.values())
             _check_file_count(self.files + len(members))
             limits.check_size(f"{name}, unpacked,", self.unpacked + size, limits.MAX_BYTES)
             if any(one.flag_bits & 1 for one in members.values()):
@@ -130,6 +136,17 @@ class _Opener:
                 except _NoTableError:
                     self.notes.append(f"{member} in {name} holds no table and was not read.")
             return tables
+
+    def _without_programs(self, name: str, members: dict[str, zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+        is_progsnap = any(PurePosixPath(member).name == "MainTable.csv" for member in members)
+        others = {
+            member: one
+            for member, one in members.items()
+            if not PROGRAM.search(member) and not (is_progsnap and PROGSNAP_PARTS.search(member))
+        }
+        if skipped := len(members) - len(others):
+            self.notes.append(f"{skipped:,} file(s) of code or documentation in {name} were not read.")
+        return others
 
     def _unpack(self, name: str, packed: IO[bytes] | gzip.GzipFile) -> Path:
         """Into a file named by us, never by the archive."""

@@ -2,31 +2,38 @@
 
 import csv
 import io
+import re
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.files.header import ROWS_EXAMINED, find_header
-from learnmap.pipelines.logs.files.table import Table, make_table, trimmed
+from learnmap.pipelines.logs.files.header import ROWS_EXAMINED, Header, find_header
+from learnmap.pipelines.logs.files.separator import SNIFFED_CHARACTERS, find_separator
+from learnmap.pipelines.logs.files.table import Table, as_column, make_table
 from learnmap.pipelines.logs.limits import MEGABYTE, check_shape
-from learnmap.pipelines.logs.values import recode, without_unused
 
-SEPARATORS = ",;\t|"
-SNIFFED_CHARACTERS = 12_000
 ROWS_PROBED = 5_000
+FEW_ROWS = 200
+MOST_ROW_BYTES = 4 * MEGABYTE
+MOST_CELLS_SUSPECTED = 200  # of a column, as holding other rows
 READ_AS_UTF8 = ("ascii", "utf-8-sig")  # natively, where any other name goes through Python
 REPEATING = pa.dictionary(pa.int32(), pa.string())
 
+Uneven = dict[int, str]  # the text of each row that has too few or too many cells, by its position
+
 
 def read_delimited(name: str, path: Path, encoding: str) -> list[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
     try:
         with path.open(encoding=encoding) as text:
-            separator = _separator(text.read(SNIFFED_CHARACTERS))
+            separator = find_separator(text.read(SNIFFED_CHARACTERS))
             text.seek(0)
             probe = list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), ROWS_PROBED))
         if not any(cell.strip() for row in probe[:ROWS_EXAMINED] for cell in row):
@@ -34,30 +41,36 @@ def read_delimited(name: str, path: Path, encoding: str) -> list[Table]:
         header = find_header(name, probe[:ROWS_EXAMINED])
         width = max(map(len, probe[:ROWS_EXAMINED]))
         check_shape(name, len(probe), width)
-        grid = _read_grid(name, path, encoding, separator, _column_types(probe, width))
+        types = _column_types(probe, width)
+        with path.open("rb") as content:
+            grid, uneven = _read_grid(content, encoding, separator, types)
+        cut_short = any(number >= header.data_start and row.strip() for number, row in uneven.items())
+        if cut_short and (mended := _without_stray_returns(path, encoding, separator, width)):
+            grid, uneven = _read_grid(io.BytesIO(mended.encode()), "utf8", separator, types)
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise _broken(name) from error
+        raise LearnmapError(
+            f"{name} cannot be read as a table. Look for a quote that is never closed, or a row of over "
+            f"{MOST_ROW_BYTES // MEGABYTE} MB, or export it again as UTF-8."
+        ) from error
+    check_shape(name, len(grid) + len(uneven), width)
+    if uneven:
+        grid = _with_rows(grid, _padded(name, header, uneven, separator, width))
+    _check_quotes(name, grid, separator)
 
-    columns = [_cleaned(grid.pop(column).iloc[header.data_start :]) for column in list(grid)]
+    cells = grid.slice(header.data_start).columns
+    del grid
+    columns = [as_column(cells.pop(0), _unquoted) for _ in range(width)]
+    pa.default_memory_pool().release_unused()
     for column in columns[len(header.names) :] if header.names else []:
         if (filled := column.notna()).any():
-            raise _too_many_cells(name, header.data_start + filled.idxmax() + 1)
+            raise _too_many_cells(name, header, header.data_start + filled.idxmax() + 1)
     return [make_table(name, header.names + [""] * (width - len(header.names)), columns, header.notes)]
 
 
-def _separator(start: str) -> str:
-    present = [one for one in SEPARATORS if one in start]
-    if len(present) == 1:
-        return present[0]
-    import clevercsv  # a tenth of a second
-
-    whole_lines = start.rpartition("\n")[0] or start
-    dialect = clevercsv.Detector().detect(whole_lines, delimiters=SEPARATORS, method="consistency")
-    return (dialect and dialect.delimiter) or ","
-
-
 def _column_types(probe: list[list[str]], width: int) -> dict[str, pa.DataType]:
-    """Values that repeat are stored once, as they are read."""
+    """Values that repeat are stored once, as they are read. That does not pay in a few rows."""
+    if len(probe) < max(width, FEW_ROWS):
+        return {str(at): pa.large_string() for at in range(width)}
     distinct = [len({row[at] for row in probe if at < len(row)}) for at in range(width)]
     return {
         str(at): REPEATING if count < 0.8 * ROWS_PROBED else pa.large_string()
@@ -66,96 +79,122 @@ def _column_types(probe: list[list[str]], width: int) -> dict[str, pa.DataType]:
 
 
 def _read_grid(
-    name: str, path: Path, encoding: str, separator: str, types: dict[str, pa.DataType]
-) -> pd.DataFrame:
-    """Every row of the file. Arrow reads only rows of the full width, so the others are put back after it."""
-    uneven: dict[int, str] = {}
+    content: IO[bytes], encoding: str, separator: str, types: dict[str, pa.DataType]
+) -> tuple[pa.Table, Uneven]:
+    """Returns the rows of the full width, which are all that Arrow reads, and the others."""
+    uneven: Uneven = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
-    with path.open("rb") as content:
-        grid = arrow_csv.read_csv(
-            content,
-            # On one thread, since only then does Arrow know the number of a row.
-            arrow_csv.ReadOptions(
-                use_threads=False,
-                column_names=list(types),
-                encoding="utf8" if encoding.lower() in READ_AS_UTF8 else encoding,
-                block_size=4 * MEGABYTE,
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=types),
-        )
-    check_shape(name, len(grid) + len(uneven), len(types))
-    # A quote that is never closed swallows the rest of the file into one last cell.
-    if (
-        len(grid)
-        and separator in "".join(grid.columns[-1][-1].as_py().splitlines()[1:2])
-        and not _ends_in_quote(path)
-    ):
-        raise _broken(name)
-    frame = grid.to_pandas() if not uneven else _with_rows(grid, _padded(name, uneven, separator, len(types)))
-    del grid
-    pa.default_memory_pool().release_unused()
-    return frame
+    grid = arrow_csv.read_csv(
+        content,
+        # On one thread, since only then does Arrow know the number of a row.
+        arrow_csv.ReadOptions(
+            use_threads=False,
+            column_names=list(types),
+            encoding="utf8" if encoding.lower() in READ_AS_UTF8 else encoding,
+            block_size=MOST_ROW_BYTES,
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=types),
+    )
+    return grid, uneven
 
 
-def _ends_in_quote(path: Path) -> bool:
-    with path.open("rb") as content:
-        content.seek(max(0, path.stat().st_size - 100))
-        return content.read().rstrip(b"\r\n \0").endswith(b'"')
+def _without_stray_returns(path: Path, encoding: str, separator: str, width: int) -> str | None:
+    """Returns the mended text, if a carriage return stands inside a line that has the cells of one row."""
+    with path.open(encoding=encoding, newline="") as file:
+        text = file.read()
+    if "\n" not in text or text.count("\r") == text.count("\r\n"):
+        return None
+    return "\n".join(
+        re.sub("\r(?!$)", " ", line) if line.count(separator) == width - 1 else line
+        for line in text.split("\n")
+    )
 
 
-def _padded(name: str, uneven: dict[int, str], separator: str, width: int) -> dict[int, list[str]]:
+def _padded(name: str, header: Header, uneven: Uneven, separator: str, width: int) -> dict[int, list[str]]:
     rows = {}
     for number, text in uneven.items():
-        cells = next(
-            csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict="\n" in text), []
+        reader = csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict="\n" in text
         )
+        try:
+            cells = next(reader, [])
+        except csv.Error as error:
+            raise _stray_quote(name, number + 1) from error
+        if "\n" in text and _holds_rows(cells, separator, width):
+            raise _stray_quote(name, number + 1)
         if any(cell.strip() for cell in cells[width:]):
-            raise _too_many_cells(name, number + 1)
+            raise _too_many_cells(name, header, number + 1)
         rows[number] = cells[:width] + [""] * (width - len(cells))
     return rows
 
 
-def _with_rows(grid: pa.Table, rows: dict[int, list[str]]) -> pd.DataFrame:
+def _with_rows(grid: pa.Table, rows: dict[int, list[str]]) -> pa.Table:
     extra = pa.table([pa.array(cells) for cells in zip(*rows.values(), strict=True)], grid.column_names)
     order = np.insert(
         np.arange(len(grid)), np.array(list(rows)) - np.arange(len(rows)), len(grid) + np.arange(len(rows))
     )
-    return pa.concat_tables([grid, extra.cast(grid.schema)]).to_pandas().take(order).reset_index(drop=True)
+    return pa.concat_tables([grid, extra.cast(grid.schema)]).unify_dictionaries().take(order)
 
 
-def _cleaned(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return recode(without_unused(column), _cleaned)
-    return trimmed(_unquoted(column))
+def _check_quotes(name: str, grid: pa.Table, separator: str) -> None:
+    """A stray quote swallows every row up to the next quote, or to the end of the file, into one cell."""
+    for column in grid.columns:
+        start = 0
+        for chunk in column.chunks:
+            values = chunk.dictionary if chunk.type == REPEATING else chunk
+            if (has_lines := pc.match_substring(values, "\n")).true_count:
+                separators = np.asarray(pc.count_substring(values, separator)) * np.asarray(has_lines)
+                separators = separators if values is chunk else separators[np.asarray(chunk.indices)]
+                suspects = np.argsort(-separators, kind="stable")[:MOST_CELLS_SUSPECTED]
+                for row in np.sort(suspects[separators[suspects] >= grid.num_columns - 1]) + start:
+                    if _holds_rows([one[row].as_py() for one in grid.columns], separator, grid.num_columns):
+                        raise _stray_quote(name, row + 1)
+            start += len(chunk)
 
 
-def _unquoted(cells: pd.Series) -> pd.Series:
+def _holds_rows(cells: Sequence[str], separator: str, width: int) -> bool:
+    """Whether these cells, without their quotes, are several rows of the full width that look alike."""
+    lines = [line.split(separator) for line in separator.join(cells).splitlines() if line.strip()]
+    full = [line for line in lines if len(line) == width]
+    if width < 2 or len(full) < max(2, 0.8 * len(lines)):
+        return False
+    numbered = any(all(re.search(r"\d", cell) for cell in column) for column in zip(*full, strict=True))
+    return numbered or len(full) > 3
+
+
+def _unquoted(cells: pa.Array) -> pa.Array:
     """Arrow takes a quote after `, ` for part of the value."""
-    spaced = cells.str.startswith(' "')
-    if not spaced.any():
+    spaced = pc.starts_with(cells, ' "')
+    if not spaced.true_count:
         return cells
-    return cells.mask(spaced, cells.str.replace(r'^ "(.*)"$', r"\1", regex=True).str.replace('""', '"'))
+    inner = pc.replace_substring(pc.replace_substring_regex(cells, r'^ "(.*)"$', r"\1"), '""', '"')
+    return pc.if_else(spaced, inner, cells)
 
 
-def _too_many_cells(name: str, row: int) -> LearnmapError:
+def _too_many_cells(name: str, header: Header, row: int) -> LearnmapError:
+    if not header.names:
+        return LearnmapError(
+            f"Row {row:,} of {name} has more cells than the rows before it, so the file is not one table. "
+            "Give every row the same cells, such as who, what and when, or remove that row."
+        )
     return LearnmapError(
         f"Row {row:,} of {name} has more cells than the header has names. "
         "Put quotes around any value that holds the separator, or name every column."
     )
 
 
-def _broken(name: str) -> LearnmapError:
+def _stray_quote(name: str, row: int) -> LearnmapError:
     return LearnmapError(
-        f"{name} cannot be read as a table. It may have a quote that is never closed, or mix text encodings. "
-        "Export it again, as UTF-8."
+        f'Row {row:,} of {name} has a quote (") that is never closed in that row, so the rows after it '
+        "would be read as one cell. Remove that quote, or close it."
     )

@@ -1,16 +1,21 @@
 """A table as it stood in a file, with its cells as trimmed text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import union_categoricals
 
 from learnmap.pipelines.logs.values import constant, recode
 from learnmap.pipelines.text.names import squash, told_apart
 
 UNNAMED = "Column "
+EMPTY = pa.array(["", "NULL", "\\N"])  # the last two are how databases write it
+TEXT = pd.StringDtype(na_value=np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +34,12 @@ def make_table(
     labels = [" ".join(cell_text(title).split()) for title in header]
     kept = [at for at, (label, one) in enumerate(zip(labels, columns, strict=True)) if label or one.count()]
     names = told_apart(labels[at] or f"{UNNAMED}{at + 1}" for at in kept)
-    frame = pd.DataFrame({name: columns[at] for name, at in zip(names, kept, strict=True)}, copy=False)
-    filled = frame.notna().any(axis="columns")
+    frame = pd.DataFrame({name: columns[at].array for name, at in zip(names, kept, strict=True)}, copy=False)
+    filled = np.zeros(len(frame), bool)
+    for at in kept:
+        filled |= ~columns[at].array.isna()
+        if filled.all():
+            break
     return Table(name, frame if filled.all() else frame[filled].reset_index(drop=True), tuple(notes))
 
 
@@ -65,8 +74,33 @@ def text_column(column: pd.Series) -> pd.Series:
 
 
 def trimmed(text: pd.Series) -> pd.Series:
-    text = text.str.strip().reset_index(drop=True)
-    return text.mask(empty) if (empty := text == "").any() else text
+    cells = pa.array(text, pa.large_string())
+    return as_column(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
+
+
+def as_column(cells: pa.ChunkedArray, mend: Callable[[pa.Array], pa.Array] = lambda text: text) -> pd.Series:
+    """Returns Arrow's text as a trimmed column with its empty cells missing. A dictionary stays one.
+
+    This is done in Arrow because each step in pandas costs 0.1 ms, which adds up over thousands of columns.
+    """
+
+    def clean(text: pa.Array) -> pa.Array:
+        text = pc.utf8_trim_whitespace(mend(text))
+        empty = pc.is_in(text, EMPTY)
+        return pc.if_else(empty, pa.scalar(None, text.type), text) if empty.true_count else text
+
+    if not pa.types.is_dictionary(cells.type):
+        return pd.Series(
+            TEXT.__from_arrow__(pa.chunked_array(map(clean, cells.chunks), cells.type)), copy=False
+        )
+    whole = cells.combine_chunks()
+    codes = np.asarray(whole.indices)
+    used = np.zeros(len(whole.dictionary), bool)
+    used[codes] = True
+    merged = pc.dictionary_encode(clean(pc.if_else(used, whole.dictionary, "")))
+    narrow = np.asarray(merged.indices.fill_null(-1)).astype(np.min_scalar_type(-len(merged.dictionary) - 2))
+    labels = pd.Index(TEXT.__from_arrow__(merged.dictionary))
+    return pd.Series(pd.Categorical.from_codes(narrow[codes], labels, validate=False), copy=False)
 
 
 def stack(parts: Sequence[pd.Series]) -> pd.Series:

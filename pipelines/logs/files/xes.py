@@ -20,7 +20,9 @@ def read_xes(name: str, path: Path, encoding: str) -> list[Table]:
         )
     pm4py = load_pm4py("Reading XES")
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        named = shutil.copyfile(path, Path(folder) / "log.xes")  # pm4py goes by the ending
+        named = Path(folder) / "log.xes"  # pm4py goes by the ending, and reads every file as UTF-8
+        with path.open(encoding=encoding) as text, named.open("w", encoding="utf-8") as copy:
+            shutil.copyfileobj(text, copy)
         try:
             frame = pm4py.read_xes(str(named), variant="iterparse", show_progress_bar=False)
         except (SyntaxError, ValueError) as error:

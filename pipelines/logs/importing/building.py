@@ -165,5 +165,5 @@ def _details(
         unwanted.add("action")
     names = [name for name in table if name not in unwanted and not is_private(name)]
     return pd.DataFrame(
-        {name: _take(table[name], rows) for name in names}, index=pd.RangeIndex(len(rows)), copy=False
+        {name: table[name].array.take(rows) for name in names}, index=pd.RangeIndex(len(rows)), copy=False
     )

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
+from learnmap.pipelines.logs.importing.identity import check_ids_are_whole, check_not_rounded
 from learnmap.pipelines.logs.limits import MAX_ACTIONS
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source
 from learnmap.pipelines.logs.times.column import NUMBER, STEP_NAME
-from learnmap.pipelines.logs.values import joined, sample
+from learnmap.pipelines.logs.values import holds, joined, sample, some_rows
 from learnmap.pipelines.text.names import find_column, first_column, quoted, squash
 
 # Patterns for squashed names, the most telling first.
@@ -38,6 +39,8 @@ TIME_NAMES = (
     "(event|action|log|start)?(date|day|datum|fecha|data)",
     STEP_NAME,
 )
+EVENT_IDS = "(event|action|log|record|row|entry)?id"
+ITEM_IDS = "(action|activity|event|verb|resource|item|page|module|content|object|task|problem)(type)?id"
 SESSION_NAMES = (
     f"(session|sitting|meeting|sequence|trial|run){_ID.rstrip('?')}|session|sitting|meeting|trial",
 )
@@ -57,8 +60,9 @@ class Columns:
 
 def named(table: pd.DataFrame, tiers: Sequence[str]) -> list[str]:
     """The columns, not empty, whose names are in the first tier that has any."""
-    for tier in tiers:
-        if found := [name for name in table if re.fullmatch(tier, squash(name)) and table[name].count()]:
+    names = table.columns.tolist()
+    for tier in map(re.compile, tiers):
+        if found := [name for name in names if tier.fullmatch(squash(name)) and table[name].count()]:
             return found
     return []
 
@@ -85,7 +89,11 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
         return find_column(table.columns, renamed[local] if local else name)
 
     learner = chosen(None if source.is_wide else recipe.learner, source.learner)
-    action = chosen(recipe.action, _levels(source, table, recipe.coding.level))
+    theirs = f"{FILE} (in the file)"  # as an action, it is never the name of the log's file
+    action = chosen(
+        theirs if recipe.action == FILE and theirs in table else recipe.action,
+        _levels(source, table, recipe.coding.level),
+    )
     time = chosen(recipe.time, source.time)
     session = chosen(recipe.session, source.session)
     tiebreak = chosen(None, source.tiebreak)
@@ -97,6 +105,7 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
                 f"Export it again with all its columns, or choose one of {quoted(table.columns)} "
                 f"({'--action' if learner else '--learner'})."
             )
+        check_not_rounded(table, [learner], time)
         return Columns(learner, action, time, tiebreak, session)
 
     def free() -> pd.DataFrame:
@@ -105,13 +114,27 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
     time = time or _time(free(), recipe)
     understood = bool(action or named(free(), ACTION_NAMES))
     learner = learner or _learner(free(), understood and table[FILE].nunique() > 1, understood)
+    check_not_rounded(table, [learner, *filter(None, [session])], time)
     if len(table) > 1 and table[learner].nunique() == table[learner].count():
         raise NotALogError(
             f"Each value of “{learner}” has just one row, so this is a list of people or results, not a log. "
             "A log has one row per event. Add grades to a log as its table of learners (--learners)."
         )
     action = action or _action(free(), table[learner])
-    return Columns(learner, action, time, next(iter(named(free(), [STEP_NAME])), None), session)
+    if not recipe.learner:
+        check_ids_are_whole(table.drop(columns=action), learner)
+    return Columns(learner, action, time, _event_number(free(), table[learner]), session)
+
+
+def _event_number(table: pd.DataFrame, learner: pd.Series) -> str | None:
+    """An id orders events only if it is a number that a learner has once, and not the code of an action."""
+    if steps := named(table, [STEP_NAME]):
+        return steps[0]
+    for name in named(table, [EVENT_IDS]):
+        some = some_rows(pd.DataFrame({"learner": learner, "id": table[name]}))
+        if _share(table[name], r"\d+", whole=True) == 1 and some.duplicated().mean() < 0.1:
+            return name
+    return None
 
 
 def available_levels(source: Source, table: pd.DataFrame) -> dict[str, str]:
@@ -129,22 +152,22 @@ def _levels(source: Source, table: pd.DataFrame, level: str | None) -> list[str]
 
 def _share(column: pd.Series, pattern: str, *, whole: bool = False) -> float:
     values = sample(column)
-    return (
-        float((values.str.fullmatch(pattern) if whole else values.str.contains(pattern)).mean())
-        if len(values)
-        else 0
-    )
+    return float(holds(values, f"^(?:{pattern})$" if whole else pattern).mean()) if len(values) else 0
 
 
 def _time(table: pd.DataFrame, recipe: Recipe) -> str | None:
     if BOTH in table:
         return BOTH
-    with_digits = table[[name for name in table if _share(table[name], r"\d") > 0.5]]
-    found = named(with_digits, TIME_NAMES[:2]) or named(with_digits, TIME_NAMES[2:3])
-    found = found or [
-        name for name in with_digits if _share(table[name], DATE_LIKE) > 0.8 and not _is_id(name)
-    ]
-    found = found or named(with_digits, TIME_NAMES[3:])
+
+    def with_digits(*tiers: str) -> list[str]:
+        found = ([one for one in named(table, [tier]) if _share(table[one], r"\d") > 0.5] for tier in tiers)
+        return next(filter(None, found), [])
+
+    found = (
+        with_digits(*TIME_NAMES[:3])
+        or [name for name in table if not _is_id(name) and _share(table[name], DATE_LIKE) > 0.8]
+        or with_digits(*TIME_NAMES[3:])
+    )
     if not found and not recipe.row_order:
         raise NotALogError(
             "This table is not a log: none of its columns "
@@ -161,14 +184,13 @@ def _learner(table: pd.DataFrame, one_file_each: bool, understood: bool) -> str:
     if found == named(table, LEARNER_NAMES[-1:]) and understood:
         found = [name for name in found if table[name].nunique() < table[name].count()]  # not an event's id
     if not found:
-        others = [
-            name
-            for name in table
-            if name not in named(table, ACTION_NAMES) and 1 < table[name].nunique() < len(table)
-        ]
+        actions = named(table, ACTION_NAMES)
+        others = [name for name in table if name not in actions and 1 < table[name].nunique() < len(table)]
         empty = [name for name in table if re.fullmatch(LEARNER_NAMES[0], squash(name))]
         if one_file_each or not (others or empty):
             return FILE
+        if not empty and len(ids := [name for name in others if _is_person_id(name)]) == 1:
+            return ids[0]
         choices = _described(table, others) | {FILE: "The name of the file: it holds one learner"}
         note = f"“{empty[0]}” is empty. " if empty else ""
         raise AmbiguityError(f"{note}Which column says who acted?", "learner", choices)
@@ -193,6 +215,7 @@ def _action(table: pd.DataFrame, learner: pd.Series) -> str:
         and 1 < table[name].nunique() <= MAX_ACTIONS
         and table[name].groupby(learner, observed=True).nunique().max() > 1
     ]
+    found = found or [name for name in named(table, [ITEM_IDS]) if 1 < table[name].nunique() < len(table)]
     if not found:
         raise NotALogError(
             "This table is not a log: "
@@ -205,6 +228,13 @@ def _action(table: pd.DataFrame, learner: pd.Series) -> str:
 
 def _is_id(name: str) -> bool:
     return bool(re.search(r"(?i:(^|[\W_])id)$|[a-z](Id|ID)$|(?i:(user|student|course|session)id)$", name))
+
+
+def _is_person_id(name: str) -> bool:
+    of_things = (
+        f"{ITEM_IDS}|{SESSION_NAMES[0]}|.*(course|class|quiz|lesson|video|question|unit|context|attempt).*"
+    )
+    return _is_id(name) and not re.fullmatch(of_things, squash(name))
 
 
 def _one_of(found: list[str], table: pd.DataFrame, setting: str, question: str) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.logs.files.table import Table, stack_tables
 from learnmap.pipelines.logs.importing.columns import join_date_and_time
+from learnmap.pipelines.logs.importing.identity import with_joined_learner
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 
@@ -24,6 +25,7 @@ def combined_table(
     file = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part.cells) for part in parts])
     table = with_columns(table, {FILE: pd.Series(pd.Categorical.from_codes(file, _short_names(parts)))})
     table = source.derive(table, recipe) if source.time else join_date_and_time(table)
+    table = table if source.is_wide else with_joined_learner(table, recipe.learner)
     return table, {local: standard for names in renames for local, standard in names.items()}
 
 

@@ -24,12 +24,13 @@ def recognise(tables: Sequence[Table], recipe: Recipe) -> tuple[Source, list[Tab
         raise LearnmapError(
             f"{tables[0].name} has a header but no rows. Export a period in which something happened."
         )
-    kinds = [_source_of(table.cells, recipe) for table in filled]
-    logs = [
-        (table, kind)
-        for table, kind in zip(filled, kinds, strict=True)
-        if _shows_events(table.cells, kind, recipe)
-    ]
+    logs = []
+    known: dict[tuple[str, ...], Source] = {}  # by header, since a class's many files are all alike
+    for table in filled:
+        header = tuple(table.cells.columns)
+        kind = known[header] = known.get(header) or _source_of(table.cells, recipe)
+        if _shows_events(table.cells, kind, recipe):
+            logs.append((table, kind))
     # A table of numbered marks can pass for a wide table; beside a real log it is not one.
     logs = [(table, kind) for table, kind in logs if not kind.is_wide] or logs
     if not logs:
@@ -56,7 +57,8 @@ def _source_of(cells: pd.DataFrame, recipe: Recipe) -> Source:
     if recipe.source:
         return SOURCES[recipe.source]
     some = some_rows(cells)
-    some = some.astype({name: "str" for name in some if isinstance(some[name].dtype, pd.CategoricalDtype)})
+    if len(some) < len(cells):  # whose categories would be those of the whole file
+        some = some.astype(dict.fromkeys(some.select_dtypes("category"), "str"))
     told_columns = bool(recipe.action or recipe.time)
     return next(one for one in SOURCES.values() if not (one.is_wide and told_columns) and one.recognise(some))
 

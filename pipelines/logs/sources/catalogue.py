@@ -14,12 +14,13 @@ from learnmap.pipelines.logs.sources import (
     xapi,
     xes,
 )
-from learnmap.pipelines.logs.sources.moodle import logstore, report
+from learnmap.pipelines.logs.sources.moodle import legacy, logstore, report
 
 # In the order in which they are tried: the plain tables, which accept most, come last.
 SOURCES = {
     source.name: source
     for source in (
+        legacy.SOURCE,
         report.SOURCE,
         logstore.SOURCE,
         canvas.SOURCE,

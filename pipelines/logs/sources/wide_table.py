@@ -12,7 +12,7 @@ from learnmap.pipelines.logs.importing.columns import ACTION_NAMES, LEARNER_NAME
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 from learnmap.pipelines.logs.times.column import NUMBER
-from learnmap.pipelines.logs.values import distinct, recode, sample, spread
+from learnmap.pipelines.logs.values import distinct, recode, some_rows, spread
 from learnmap.pipelines.text.names import find_column
 
 PADDING = "%"
@@ -24,11 +24,25 @@ FEWEST_UNNUMBERED_STEPS = 4
 
 def step_columns(table: pd.DataFrame) -> list[str]:
     """The columns of steps, in order; none if this is another kind of table."""
-    return _numbered(table) or _sharing_states(table)
+    if _is_our_export(table):
+        return [name for name in table.columns[2:] if name != FILE]
+    numbered = _numbered(table)
+    # In Jan.21, Feb.21, ... Jan.22 the Januaries are numbered, but other steps lie between them.
+    apart = len(numbered) > 1 and np.diff(table.columns.get_indexer(numbered)).min() > 3
+    return numbered if numbered and not apart else _sharing_states(table) or numbered
+
+
+def _is_our_export(table: pd.DataFrame) -> bool:
+    """Whether this is what `wide_sequences` writes, in which every cell that is not empty is an action."""
+    names = [name for name in table if name != FILE]
+    return len(names) > 2 and names == ["learner", "session", *(f"T{at}" for at in range(1, len(names) - 1))]
 
 
 def _states(table: pd.DataFrame, name: str) -> set[str]:
-    return set(sample(table[name]).unique()) - {PADDING, *BLANKS}
+    return {str(one) for one in some_rows(table[name]).unique().tolist() if pd.notna(one)} - {
+        PADDING,
+        *BLANKS,
+    }
 
 
 def _numbered(table: pd.DataFrame) -> list[str]:
@@ -44,7 +58,9 @@ def _numbered(table: pd.DataFrame) -> list[str]:
     if len(steps) < 2 or not states:
         return []
     if all(re.fullmatch(NUMBER, state) or state == "-" for state in states):
-        coded = len(states) <= MOST_NUMBERED_STATES and all(state.isdigit() for state in states)
+        coded = len(states) <= MOST_NUMBERED_STATES and all(
+            re.fullmatch(r"\d+(\.0+)?", one) for one in states
+        )
         return steps if coded and not re.fullmatch(MARKS, stem) else []
     # Without a header every column is numbered, so the numbers say nothing.
     return [] if stem == "column" else steps
@@ -76,17 +92,21 @@ def _to_events(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     steps = step_columns(table)
     if not steps:
         raise NotALogError("No columns of steps were found. Name them with numbers, such as T1, T2, T3.")
-    codes, states = distinct(stack([recode(table[name], lambda values: values) for name in steps]))
+    codes, states = distinct(stack([table[name] for name in steps]))
+    states, others = states.astype("str"), table.drop(columns=steps)
+    marks = states.isin([PADDING, *BLANKS])
+    if _is_our_export(table):
+        states, marks = _unescaped(states), marks & False
+        others = others.assign(learner=recode(others["learner"], _unescaped))
     grid = codes.reshape(len(steps), len(table)).T
-    padding = np.append(states == PADDING, False)[grid]
-    observed = np.append(~states.isin([PADDING, *BLANKS]), False)[grid]
+    padding = np.append(marks & (states == PADDING), False)[grid]
+    observed = np.append(~marks, False)[grid]
     # A blank is a missing action only before the row's last action; after it, the sequence is over.
     inside = np.logical_or.accumulate(observed[:, ::-1], axis=1)[:, ::-1] & ~padding
     empty = ~observed.any(axis=1)
     inside[empty, 0] = True  # so that the report can show the row
     rows, positions = np.nonzero(inside)
 
-    others = table.drop(columns=steps)
     numbers = pd.Series(np.arange(1, len(table) + 1)).astype("str")
     learner = _learner_column(others, recipe)
     return with_columns(
@@ -98,6 +118,11 @@ def _to_events(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
             "State": spread(np.where(observed, grid, -1)[rows, positions], states),
         },
     )
+
+
+def _unescaped(text: pd.Series) -> pd.Series:
+    """Our CSV files put an apostrophe before text that a spreadsheet would take for a formula."""
+    return text.str.replace(r"^'([=+@-])", r"\1", regex=True)
 
 
 def _learner_column(others: pd.DataFrame, recipe: Recipe) -> str | None:
@@ -120,6 +145,7 @@ SOURCE = Source(
     gap="none",
     exclude={"no action in the whole row": lambda table: table["Step"].isna().to_numpy()},
     has_attributes=True,
+    fixed_columns=("session",),
     is_wide=True,
     may_have_staff=False,
 )

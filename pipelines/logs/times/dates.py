@@ -124,7 +124,12 @@ def _only_order(
         if usual == "year-first" or (scattered and not usual and _span(readings[left[0]]) > LONG_COURSE_DAYS):
             return "year-first"
         left += ["year-first"] if scattered else []
-    if usual and usual in left:
+    # A site may be set to American dates, under which three days in a row read as three months.
+    if (
+        usual
+        and usual in left
+        and _span(readings[usual]) <= 4 * min(_span(readings[order]) for order in left) + 7
+    ):
         return usual
     if all(np.array_equal(readings[left[0]], readings[order], equal_nan=True) for order in left):
         return left[0]

@@ -22,7 +22,7 @@ from learnmap.pipelines.logs.values import distinct
 MICROSECONDS = 1_000_000
 _HOUR = re.compile(r"(.*?)(?<!\d)(\d\d?)", re.DOTALL)
 _AFTER_HOUR = re.compile(
-    r"(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d)(?:[.,:](?P<fraction>\d+))?)?(?!\d|:)\s*"
+    r"(?P<minute>[0-5]?\d)(?::(?P<second>[0-6]?\d)(?:[.,:](?P<fraction>\d+))?)?(?!\d|:)\s*"
     r"(?P<half>(?:[ap]\.? ?m|[πμ]\.?μ|[صم])\b\.?)?\s*"
     r"(?P<zone>(?:(?:UTC|GMT)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?|Z|UTC|GMT)(?![\w/.]))?(?P<rest>.*)",
     re.DOTALL | re.IGNORECASE,
@@ -81,13 +81,16 @@ def read_written(
     days, description = read_dates(texts, counts, order=order, usual_order=usual_order, year=year)
     values = days[codes] + clock
     values[hour > 24] = np.datetime64("NaT")
-    zoned = right["zoned"].to_numpy(bool)[right_codes][~np.isnat(values)]
-    if zoned.any() and not zoned.all():
+    zoned, readable = right["zoned"].to_numpy(bool)[right_codes], ~np.isnat(values)
+    in_utc = zoned[readable].sum() * 2 > readable.sum()
+    odd = readable & (zoned != in_utc)
+    if odd.sum() > max(min(3, readable.sum() / 4), 0.05 * readable.sum()):
         raise LearnmapError(
             "Some times name their time zone and others do not, so their order is unknown. "
             "Write them all in the same way."
         )
-    return WrittenTimes(values, description + ", in UTC" * bool(zoned.any()), has_clock=bool(has_clock.any()))
+    values[odd] = np.datetime64("NaT")
+    return WrittenTimes(values, description + ", in UTC" * bool(in_utc), has_clock=bool(has_clock.any()))
 
 
 def _iso(cells: pa.Array | pa.ChunkedArray) -> WrittenTimes | None:
