@@ -81,7 +81,7 @@ class Scope:
 
     @property
     def sessions(self) -> Sequences:
-        return self.cached(Sequences, lambda: self.whole.filter(self.filters).sessions())
+        return self.cached(Sequences, lambda: self.whole.filter(self.filters).sessions_or_days())
 
     def cached(self, name: Hashable, compute: Callable[[], Result]) -> Result:
         """`name` must hold every setting, beyond the sessions, that the result depends on.

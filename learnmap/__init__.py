@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from learnmap.api.patterns import *  # noqa: F403
     from learnmap.api.reports import *  # noqa: F403
     from learnmap.api.tactics import *  # noqa: F403
+    from learnmap.api.term import *  # noqa: F403
     from learnmap.api.timelines import *  # noqa: F403
 
 # Git on Windows checks a link out as a small file, so such a clone finds the folders beside this one.
@@ -40,6 +41,7 @@ _TOPICS = (
     "activity",
     "tactics",
     "timelines",
+    "term",
     "mining",
     "patterns",
     "reports",

@@ -2,6 +2,10 @@
 
 # In the report's order. "two-words" is defined by TWO_WORDS in pipelines/analyses/two_words.py.
 ANALYSES = (
+    "attention",
+    "hindsight",
+    "course",
+    "weeks",
     "map",
     "intervals",
     "centralities",

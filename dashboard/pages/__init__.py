@@ -4,6 +4,7 @@ from learnmap.dashboard.pages import (
     activity,
     clusters,
     compare,
+    course,
     data,
     export,
     learners,
@@ -15,6 +16,7 @@ from learnmap.dashboard.pages import (
 
 PAGES = (
     overview.PAGE,
+    course.PAGE,
     map.PAGE,
     compare.PAGE,
     clusters.PAGE,

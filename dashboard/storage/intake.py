@@ -42,4 +42,4 @@ def _rehearse(log: Tables, learners: Tables | None, recipe: Recipe) -> None:
     size = sum(int(table.cells.memory_usage(deep=True).sum()) for table in tables)
     limits.check_size("All of it together, unpacked,", size, limits.MAX_BYTES)
     with suppress(LearnmapError):  # the server meets it too, and tells the visitor
-        interpret(log, learners, recipe).sessions()
+        interpret(log, learners, recipe).sessions_or_days()

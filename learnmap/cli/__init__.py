@@ -6,13 +6,16 @@ import sys
 
 import typer
 
-from learnmap.cli import activity, compare, fit, inspect, map, patterns, report, serve
+from learnmap.cli import activity, compare, fit, inspect, map, patterns, report, serve, term
 from learnmap.cli.output import print_lines
 from learnmap.pipelines.errors import LearnmapError
 
 COMMANDS = {
     "open": serve.command,
     "inspect": inspect.command,
+    "attention": term.attention,
+    "course": term.course,
+    "weeks": term.weeks,
     "map": map.command,
     "compare": compare.command,
     "fit": fit.command,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @with_inputs()
 def command(inputs: Inputs) -> None:
     """Say what was read, what was guessed and what was left out."""
-    sessions = inputs.read().sessions()
+    sessions = inputs.read().sessions_or_days()
     if inputs.as_json:
         print_json(_facts(sessions))
     else:

@@ -33,7 +33,7 @@ class ClassMap(Definition[Settings, MarkovModel]):
         return analysis.map
 
     def findings(self, model: MarkovModel, analysis: Analysis) -> Iterator[Finding]:
-        yield Finding("How sessions go", about_sessions(model))
+        yield Finding("How sessions go", about_sessions(model), 0.05)
 
     def tables(self, model: MarkovModel, analysis: Analysis) -> Iterator[ResultTable]:
         actions = pd.DataFrame({"events": model.frequencies, "initial": model.initial})

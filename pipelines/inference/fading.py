@@ -10,6 +10,9 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
+from learnmap.pipelines.inference.term.attention import attention_on
+from learnmap.pipelines.inference.term.standing import GONE
+from learnmap.pipelines.inference.term.visits import visits_in
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.result import Result
 
@@ -41,12 +44,18 @@ class Fading(Result):
 def fading(sequences: Sequences) -> Fading:
     """Test each learner's share of sessions in the recent part of the log against the class's share.
 
-    Sessions come in bursts, so the test is beta-binomial, with the spread of the earlier weeks.
+    Sessions come in bursts, so the test is beta-binomial, with the spread of the earlier weeks. Someone
+    who has been silent for three weeks while the class worked has fallen off whatever the test says.
+    Only the latest cohort is looked at. To learn whom to talk to, use `attention`.
     """
     from scipy.stats import betabinom
 
     if require_sequences(sequences).log.clock != "calendar":
         raise LearnmapError("This log has no dates, so it cannot show whose activity has fallen off.")
+    visits = visits_in(sequences.log)
+    standing = attention_on(visits, None).standing
+    sequences = sequences.select(np.isin(sequences.learner, visits.cohorts[-1].members))
+    gone = standing.visits.names[standing.learners[standing.needs_a_word & (standing.missed_days >= GONE)]]
     days = sequences.times[sequences.offsets[:-1]].astype("datetime64[D]").astype(np.int64)
     since = int(
         min(np.quantile(days, 1 - RECENT_SHARE, method="higher"), days.max() - FEWEST_RECENT_DAYS + 1)
@@ -73,6 +82,7 @@ def fading(sequences: Sequences) -> Fading:
     p = np.minimum(np.bincount(who, chances), 1)
     q, expected = benjamini_hochberg(p), earlier * share / (1 - share)
     last = days[np.flatnonzero(np.diff(owner, append=-1))][tested]
+    names = sequences.log.learners.index[learners[tested]].rename("learner")
     table = pd.DataFrame(
         {
             "earlier": earlier,
@@ -81,9 +91,9 @@ def fading(sequences: Sequences) -> Fading:
             "last seen": last.astype("datetime64[D]"),
             "p": p,
             "q": q,
-            "fallen off": (q <= ALPHA) & (recent <= MOST_KEPT * expected),
+            "fallen off": ((q <= ALPHA) & (recent <= MOST_KEPT * expected)) | names.isin(gone),
         },
-        sequences.log.learners.index[learners[tested]].rename("learner"),
+        names,
     )
     return Fading(np.datetime64(since, "D").item(), table.sort_values("p", kind="stable"))
 

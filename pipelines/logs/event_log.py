@@ -15,6 +15,11 @@ from learnmap.pipelines.logs.report import Clock, ImportReport
 from learnmap.pipelines.logs.sequences import Duration, Sequences, as_text, cut_sessions
 from learnmap.pipelines.logs.sources import daily_totals
 
+NO_ORDER = (
+    "Daily totals do not hold the order of clicks. The course's items, the weeks and whom to talk to work "
+    "without it; for the rest, export a log with a row for each event."
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EventLog:
@@ -91,17 +96,26 @@ class EventLog:
         >>> len(log.sessions(gap=pd.Timedelta(hours=2))) < len(log.sessions(gap="5min"))
         True
         """
-        if self.holds_totals:
-            raise LearnmapError(
-                "This needs the order of clicks, and daily totals do not have it. The course's items, "
-                "the weeks and whom to talk to work without it. For the rest, export a row for each event."
-            )
+        self.require_order()
         return cut_sessions(
             self,
             gap=self.recipe.gap or DEFAULT_GAP if gap is None else as_text(gap),
             min_length=self.recipe.min_length if min_length is None else min_length,
             max_length=self.recipe.max_length if max_length is None else max_length,
         )
+
+    def sessions_or_days(self) -> Sequences:
+        """Return the sessions or, for daily totals, each learner's days, whose rows are in no order."""
+        return (
+            cut_sessions(self, gap="12h", min_length=1, max_length=None)
+            if self.holds_totals
+            else self.sessions()
+        )
+
+    def require_order(self) -> None:
+        """Raise a `LearnmapError` if the log does not say in what order things happened."""
+        if self.holds_totals:
+            raise LearnmapError(NO_ORDER)
 
     def __repr__(self) -> str:
         return (

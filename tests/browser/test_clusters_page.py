@@ -10,7 +10,7 @@ def test_from_the_overview_to_renamed_clusters(user, shared):
     user.drop(shared / "data/moodle/edify_f19.csv")
     user.sees("What 30 learners did next")
     user.find(".overview .lm-canvas")
-    user.sees("nobody's activity has fallen", "#findings")
+    user.sees("Whom to talk to", "#findings")
     user.until(lambda: user.run("return !document.querySelector('#findings .job')"))
     user.click("See their maps")
     user.sees("2 ★")

@@ -14,7 +14,7 @@ from learnmap.dashboard.pages.clusters.current import (
     clusters_job,
     found_clusters,
 )
-from learnmap.dashboard.pages.overview import summary
+from learnmap.dashboard.pages.overview import findings
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
@@ -66,11 +66,9 @@ def test_awkward_logs(app, name):
         scope = opened(app, LOGS[name])
         data = {"query": scope.query, "dark": False}
         assert "lm-canvas" in to_json_plotly(overview.PAGE.sections[0].render(scope))
-        assert "needs a gradebook" in to_json_plotly(summary.show_grades(None, data))
-        assert "nobody" in to_json_plotly(summary.show_fading(None, data)) or name != "one action"
+        assert "needs a gradebook" in to_json_plotly(findings.show_findings(None, data))
         assert fitted(scope).proposed == (2 if name == "three learners" else 1)
-        link = "See their maps" if name == "three learners" else "See why"
-        assert link in to_json_plotly(summary.show_tactics(None, data))
+        assert "See their maps" in to_json_plotly(findings.show_findings(None, data))
         for choices in ({}, {"count": 6, "view": "difference"}, {"view": "map"}):
             scope.change(ClusterChoices, plot="index" if choices else "distribution")
             change_settings(scope, CLUSTERS, **choices)

@@ -5,7 +5,7 @@ from plotly.io.json import to_json_plotly
 
 from learnmap.dashboard.analyses import change_settings
 from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
-from learnmap.dashboard.pages.overview import fallen_off, summary
+from learnmap.dashboard.pages.overview import attention
 from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.projects.owned import store
@@ -77,10 +77,6 @@ def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covaria
 def test_only_the_owner_sees_who_is_missing_from_the_log(app, query):
     add_grades(app, query)
     with app.server.test_request_context():
-        assert "Camper 09" in to_json_plotly(fallen_off.render(Scope(query)))
-        own, shared = (
-            to_json_plotly(summary.show_fading(None, {"query": one, "dark": False}))
-            for one in (query, link_to(query))
-        )
+        own, shared = (to_json_plotly(attention.render(Scope(one))) for one in (query, link_to(query)))
     assert "Camper 09" in own
     assert "gradebook" not in shared

@@ -5,6 +5,7 @@ import pytest
 import learnmap as lm
 
 COUNTS = {
+    "other/canvas_new_analytics.csv": {"format": "totals", "events": 9500, "learners": 15},
     "book/Events.xlsx": {"events": 95626, "learners": 130, "sequences": 9560},
     "book/LMS_data_wide.xlsx": {"rows": 9478, "learners": 130, "sequences": 9478},
     "book/simulated_roles.csv": {"events": 4000, "sequences": 200, "attributes": ["GPA"]},
@@ -40,7 +41,6 @@ EXPLANATIONS = {
     "book/SequenceEngagementAchievement.xlsx": '--action "Engagement" or --action "Achievement"',
     "moodle/edify_f19_results.csv": "not a log",
     "moodle/quiz_report.csv": "quiz report",
-    "other/canvas_new_analytics.csv": "daily totals",
 }
 
 

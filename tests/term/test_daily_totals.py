@@ -41,7 +41,7 @@ def test_totals_give_the_weeks_and_the_list_that_the_events_give(kind, tmp_path)
     log = lm.read_log(tmp_path / "totals.csv")
     assert log.clicks.sum() == 3 * len(EVENTS)
     assert (weekly_states(log).paths == "Away").equals(weekly_states(read(EVENTS)).paths == "Away")
-    with pytest.raises(lm.LearnmapError, match="daily totals"):
+    with pytest.raises(lm.LearnmapError, match="do not hold the order of clicks"):
         log.sessions()
     listed = whom_to_talk_to(log).listed
     assert sorted(listed.index) == ["L03", "L11"]

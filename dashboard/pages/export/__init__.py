@@ -3,4 +3,4 @@
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages.export import downloads
 
-PAGE = Page("export", "Export", "download", (Section("", "Export", downloads.render),))
+PAGE = Page("export", "Export", "download", (Section("", "Export", downloads.render, needs_order=False),))

@@ -11,4 +11,4 @@ def render(scope: Scope) -> Any:
     return one.render(scope) if scope.parameter("who") else everyone.render(scope)
 
 
-PAGE = Page("learners", "Learners", "users", (Section("", "Learners", render),))
+PAGE = Page("learners", "Learners", "users", (Section("", "Learners", render, needs_order=False),))

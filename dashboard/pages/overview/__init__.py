@@ -1,11 +1,20 @@
-"""The Overview: the class map, activity over time, and a few sentences that lead to their evidence."""
+"""The Overview: the findings that matter most, and whom to talk to."""
 
 from learnmap.dashboard.page import Page, Section
-from learnmap.dashboard.pages.overview import fallen_off, summary
+from learnmap.dashboard.pages.overview import attention, summary
 
 PAGE = Page(
     "overview",
     "Overview",
     "home",
-    (Section("", "Summary", summary.render), Section("fallen-off", "Who has fallen off", fallen_off.render)),
+    (
+        Section("", "Summary", summary.render, needs_order=False),
+        Section(
+            "attention",
+            "Whom to talk to",
+            attention.render,
+            needs_order=False,
+            applies=lambda scope: scope.whole.clock == "calendar" or bool(scope.whole.report.match),
+        ),
+    ),
 )

@@ -71,6 +71,8 @@ class Analysis:
         """Return what its `run` found, before any choice or name, or raise the reason why not."""
         if one.name not in self.outcomes:
             try:
+                if one.needs_order:
+                    self.sessions.log.require_order()
                 self.outcomes[one.name] = self._find(one)
             except LearnmapError as error:
                 self.outcomes[one.name] = error

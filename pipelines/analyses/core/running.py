@@ -18,7 +18,7 @@ Kind = TypeVar("Kind", bound=Analysis)
 
 def prepared(carried: CarriedLog, plan: Plan, kind: type[Kind]) -> Kind:
     """Fit a plan to a log. Nothing is run yet."""
-    sessions, notes = carried.log.sessions(), list(carried.notes)
+    sessions, notes = carried.log.sessions_or_days(), list(carried.notes)
     tables, failures = dict(plan.tables), {}
     for name, settings in plan.tables.items():
         try:

@@ -156,7 +156,7 @@ def weeks_scene(weeks: Weeks) -> Scene:
 
 def endings_chart(weeks: Weeks, *, dark: bool = False) -> go.Figure:
     """Draw the grades of the learners with each kind of path."""
-    grades = weeks.terms.log.learners[weeks.grade].iloc[weeks.terms.learners].to_numpy(float, na_value=np.nan)
+    grades = np.asarray(weeks.grades)[weeks.terms.learners]
     kinds = weeks.kinds.to_numpy()
     boxes = [
         go.Box(

@@ -12,13 +12,14 @@ from learnmap.pipelines.inference.term.standing import FEWEST_LEARNERS, GONE, St
 from learnmap.pipelines.inference.term.visits import Visits, date_of, day_of, visits_in
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Result
 
 LONGEST_BREAK = 21  # days; after a longer lull the course is taken to be over
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Attention:
-    """Every learner that the log had seen by a day, the most in need of a word first.
+class Attention(Result):
+    """This ranks every learner that the log had seen by a day, with the most in need of a word first.
 
     It says who is behind their class, and never who will fail.
     """
@@ -94,6 +95,25 @@ def attention_on(visits: Visits, as_of: date | str | None) -> Attention:
         standing=Standing.of(visits, current, current.last if is_over else today),
         finished=tuple(Standing.of(visits, cohort, cohort.last) for cohort in reversed(earlier)),
         is_over=is_over,
+    )
+
+
+def change_since(visits: Visits, learner: str, day: date) -> str:
+    """Say what a learner has done since a day, such as the one on which their teacher talked to them."""
+    when, position, then = f"{day.day} {day:%B}", visits.names.get_loc(learner), day_of(day)
+    if not (passed := max(int(visits.day.max()) - then, 0)):
+        return f"Marked on the list of {when}. Drop a newer export to see what changes."
+    own = visits.day[visits.learner == position]
+    if not (days := int((own > then).sum())):
+        return f"No visit in the {counted(passed, 'day')} since {when}."
+    opened, handed_in = (
+        int(((uses.first.learner == position) & (uses.first.day > then)).sum())
+        for uses in (visits.opened, visits.handed_in)
+    )
+    before = int(((own <= then) & (own > then - passed)).sum())
+    return (
+        f"Since {when}: there on {days:,} of {counted(passed, 'day')}, against {before:,} in as many before; "
+        f"opened {counted(opened, 'new item')} and handed in {handed_in:,}."
     )
 
 

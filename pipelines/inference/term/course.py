@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.defaults import grade_attribute
+from learnmap.pipelines.inference.final_grades import final_grades
 from learnmap.pipelines.inference.term.moves import GOING_BACK, moves_along, reopened_with
 from learnmap.pipelines.inference.term.reach import Reach, reach_in
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.items import titles
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Result
 
 NEGLECTED = 0.1  # of the class
 CLEAR_FALL = 0.15  # of the class
@@ -22,8 +23,8 @@ MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Course:
-    """The pages, files and quizzes of a course, in the order in which the class reached them.
+class Course(Result):
+    """A course holds its pages, files and quizzes, in the order in which the class reached them.
 
     A log holds only the items that somebody opened. Cohorts are lined up by the week of their own course.
     """
@@ -66,16 +67,21 @@ class Course:
         return moves.assign(**{end: names[moves[end]] for end in ("from", "to")})
 
     @cached_property
+    def grades(self) -> pd.Series | None:
+        """These are the final grades as numbers, if the learners have any."""
+        return final_grades(self.reach.log.learners)
+
+    @property
     def grade(self) -> str | None:
-        """The attribute that looks most like a final grade, if it is a number."""
-        return grade_attribute(self.reach.log.learners.select_dtypes("number"))
+        """This is the name of `grades`."""
+        return None if self.grades is None else str(self.grades.name)
 
     @property
     def by_grade(self) -> pd.DataFrame | None:
         """The share of the upper and of the lower half by grade who opened each item, if there are grades."""
-        if self.grade is None:
+        if self.grades is None:
             return None
-        reach, grades = self.reach, self.reach.log.learners[self.grade].where(self.reach.cohort >= 0)
+        reach, grades = self.reach, self.grades.where(self.reach.cohort >= 0)
         middle = grades.median()
         halves = {
             f"{self.grade} {middle:g} or more": grades >= middle,
@@ -90,6 +96,19 @@ class Course:
             return None
         shares = {name: self._share_of(half.to_numpy(bool, na_value=False)) for name, half in halves.items()}
         return pd.DataFrame(shares, pd.Index(reach.names, name="name"))
+
+    def about(self, item: str) -> str:
+        """Say how many opened an item, when, and how many came back to it or handed it in."""
+        row, position = self.items.iloc[self._position(item)], self._position(item)
+        sentence = (
+            f"{counted(row['learners'], 'learner')} opened it, half of them by week {self._week(position)}, "
+            f"and {row['came back']:,} came back to it on another day."
+        )
+        if pd.notna(row.get("handed in")):
+            rush = row.get("in the busiest day")
+            bunched = f", {rush:.0%} of them within one day" if pd.notna(rush) else ""
+            sentence += f" {row['handed in']:,} handed it in{bunched}."
+        return sentence
 
     def not_opened(self, item: str) -> list[str]:
         """Return the learners who have not opened an item, among the cohorts that had it."""
@@ -106,7 +125,7 @@ class Course:
     @property
     def sentences(self) -> list[str]:
         """What the items say, in plain words, with the most telling first."""
-        found = (self._about_thinning(), self._about_rush(), self._about_going_back(), self._about_neglect())
+        found = (self.thinning[0], self._about_rush(), self.going_back, self._about_neglect())
         return [sentence for sentence in found if sentence] or [
             f"The class opened {counted(len(self.titles), 'item')}, and no part of the course lost it."
         ]
@@ -126,8 +145,12 @@ class Course:
         sizes = reach.offered @ np.bincount(reach.cohort[chosen], minlength=reach.offered.shape[1])
         return reach.count(firsts["item"][counts]) / np.where(sizes > 0, sizes, np.nan)
 
-    def _about_thinning(self) -> str | None:
-        """Compare like with like: hand-ins, then a series such as the labs, then the main items."""
+    @cached_property
+    def thinning(self) -> tuple[str | None, float]:
+        """This says where the class thins out, if it does, and what share of it is lost there.
+
+        It compares like with like: hand-ins, then a series such as the labs, then the main items.
+        """
         reach = self.reach
         handed_in = reach.count(reach.hand_ins["item"]) * reach.share / reach.learners
         for_all = reach.is_settled & ~reach.for_one_group
@@ -145,8 +168,8 @@ class Course:
                 return (
                     f"The class thins out at “{self.titles[items[cut]]}”, in week {self._week(items[cut])}: "
                     f"from there on {subject} by {after:.0%}, against {before:.0%} before."
-                )
-        return None
+                ), float(fall)
+        return None, 0.0
 
     def _about_rush(self) -> str | None:
         rush = np.where(self.reach.for_one_group, np.nan, self.reach.rush)
@@ -163,7 +186,9 @@ class Course:
             f"came within one day{others}."
         )
 
-    def _about_going_back(self) -> str | None:
+    @cached_property
+    def going_back(self) -> str | None:
+        """This sentence names what most learners reopened, and during which piece of work."""
         back = self.move_counts[self.move_counts["kind"] == GOING_BACK]
         # From a piece of work to something to read says the most.
         work = self.reach.hand_ins["item"].unique()

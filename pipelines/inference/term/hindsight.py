@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.defaults import grade_attribute
+from learnmap.pipelines.inference.final_grades import final_grades
 from learnmap.pipelines.inference.term.standing import Standing
 from learnmap.pipelines.inference.term.visits import visits_in
 from learnmap.pipelines.logs.event_log import EventLog
-from learnmap.pipelines.text.names import find_column
+from learnmap.pipelines.result import Result
 
 LOW_SHARE = 1 / 3
 FEWEST_ON_EACH_SIDE = 5
@@ -20,8 +20,8 @@ TYPICAL_WEEK = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Hindsight:
-    """The ranking of each week, checked against who ended with a low grade.
+class Hindsight(Result):
+    """This checks the ranking of each week against who ended with a low grade.
 
     `auc` is how often someone with a low grade was ranked as more in need than someone without, where
     0.5 is chance. `low` and `high` are its 95% interval.
@@ -57,12 +57,11 @@ class Hindsight:
 
 def hindsight(log: EventLog, by: str | None = None, *, below: float | None = None) -> Hindsight:
     """Check the list at the end of each week against the grade `by`. By default the lowest third is low."""
-    numbers = log.learners.select_dtypes("number")
-    column = find_column(numbers.columns, by, "the learners' numbers") if by else grade_attribute(numbers)
-    if column is None:
+    found = final_grades(log.learners, by)
+    if found is None or found.nunique() < 2:
         raise LearnmapError("Add the final grades to see how well the list matched them.")
-    grades, visits = numbers[column].to_numpy(np.float64, na_value=np.nan), visits_in(log)
-    below = _cut_for_low(grades[~np.isnan(grades)]) if below is None else below
+    column, grades, visits = str(found.name), found.to_numpy(), visits_in(log)
+    below = _cut_for_low(found.dropna().to_numpy()) if below is None else below
     rows = {}
     for week in range(2, LAST_WEEK + 1):
         cohorts = []

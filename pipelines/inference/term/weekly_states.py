@@ -65,6 +65,19 @@ class Terms:
         """The first day of each week, in the latest cohort's calendar."""
         return [date_of(self.parts[-1].first + self.step * week) for week in range(self.length)]
 
+    @property
+    def calendars(self) -> list[dict[str, object]]:
+        """Each cohort's name, first day, number of learners and breaks, as plain values."""
+        return [
+            {
+                "name": part.cohort.name,
+                "first_day": date_of(part.first).isoformat(),
+                "learners": len(part.cohort.members),
+                "breaks": np.flatnonzero(part.measures.breaks).tolist(),
+            }
+            for part in self.parts
+        ]
+
     def grid(self, measure: str, fill: float = np.nan) -> NDArray:
         """Return one of the `WeeklyMeasures` for everyone, with `fill` after a cohort's last week."""
         grids = [

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from learnmap.pipelines.inference.comparison.defaults import grade_attribute
+from learnmap.pipelines.inference.final_grades import final_grades
 from learnmap.pipelines.inference.term.weekly_states import (
     AWAY,
     ENDED,
@@ -20,6 +21,10 @@ from learnmap.pipelines.inference.term.weekly_states import (
 from learnmap.pipelines.logs.cohorts import Integers
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.result import Result
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.models.model import Model
 
 KINDS = ("Mostly active", "Picking up", "On and off", "Fading", "Mostly away")
 AWAY_BELOW, PRESENT_FROM, ACTIVE_FROM = 0.3, 0.5, 0.7  # means of `Weeks.levels`
@@ -28,17 +33,23 @@ FEWEST_TO_TELL = 5  # spells, or learners with a grade
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Weeks:
-    """The state of every learner in every week of the course, or on every day of a short one.
+class Weeks(Result):
+    """This holds the state of every learner in every week of the course, or on every day of a short one.
 
     Cohorts are lined up by the week of their own course. In a break, the state is the likeliest one
     between those before and after it.
     """
 
     terms: Terms
+    model: "Model"
     states: tuple[str, ...]  # the least engaged first
     codes: Integers  # (learners, weeks) positions in `states`, or ENDED
     probabilities: NDArray[np.float64]  # (states, states) from one week to the next
+
+    @classmethod
+    def of(cls, terms: Terms, model: "Model") -> "Weeks":
+        states, codes, probabilities = decode_weeks(terms, model)
+        return cls(terms=terms, model=model, states=states, codes=codes, probabilities=probabilities)
 
     @property
     def unit(self) -> str:
@@ -104,13 +115,18 @@ class Weeks:
             found[name] = "no visit" if name == AWAY else ", and ".join(parts)
         return found
 
+    @property
+    def key(self) -> str:
+        """This explains every state in one line, for a caption."""
+        return " ".join(f"{name}: {words}." for name, words in self.descriptions.items())
+
     @cached_property
     def levels(self) -> NDArray[np.float64]:
         """Each week as 0 for away, 0.5 for light and 1 for anything more, or NaN outside working weeks."""
         by_state = [{AWAY: 0, "Light": 0.5}.get(name, 1) for name in self.states]
         return np.array([*by_state, np.nan])[self.working_codes]
 
-    @property
+    @cached_property
     def kinds(self) -> pd.Series:
         """The kind of each learner's path, from how engaged they are in each half of the term."""
         worked = np.cumsum(self.terms.at_work, axis=1)
@@ -123,17 +139,21 @@ class Weeks:
         return pd.Series(pd.Categorical.from_codes(codes, KINDS, ordered=True), self.learners, name="kind")
 
     @cached_property
+    def grades(self) -> pd.Series | None:
+        """These are the final grades as numbers, if the learners have any."""
+        return final_grades(self.terms.log.learners)
+
+    @property
     def grade(self) -> str | None:
-        """The attribute that looks most like a final grade, if it is a number."""
-        return grade_attribute(self.terms.log.learners.select_dtypes("number"))
+        """This is the name of `grades`."""
+        return None if self.grades is None else str(self.grades.name)
 
     def endings(self, by: str | None = None) -> pd.DataFrame:
         """Return how many learners have each kind of path, with the quartiles of their grade, or of `by`."""
         kinds = self.kinds
         table = kinds.value_counts(sort=False).to_frame("learners")
-        if column := by or self.grade:
-            grades = self.terms.log.learners[column].iloc[self.terms.learners]
-            by_kind = grades.groupby(kinds.array, observed=False)
+        if (grades := final_grades(self.terms.log.learners, by)) is not None:
+            by_kind = grades.iloc[self.terms.learners].groupby(kinds.array, observed=False)
             table["with a grade"] = by_kind.count()
             for name, share in (("lower quartile", 0.25), ("median", 0.5), ("upper quartile", 0.75)):
                 table[name] = by_kind.quantile(share)
@@ -161,7 +181,7 @@ class Weeks:
     @property
     def sentences(self) -> list[str]:
         """What the timelines say, in plain words."""
-        return [one for one in (self._about_grades(), self._about_kinds(), self._about_comebacks()) if one]
+        return [one for one in (self._about_kinds(), self.about_grades, self._about_comebacks()) if one]
 
     def _about_kinds(self) -> str:
         counts = self.kinds.value_counts(sort=False).tolist()
@@ -180,7 +200,9 @@ class Weeks:
             f"out of {spells:,.0f} ({share:.0%})."
         )
 
-    def _about_grades(self) -> str | None:
+    @property
+    def about_grades(self) -> str | None:
+        """This sentence says how each kind of path ends, if there are enough grades."""
         if not self.grade:
             return None
         table = self.endings()
@@ -197,5 +219,4 @@ class Weeks:
 def weekly_states(log: EventLog, *, seed: int = 0) -> Weeks:
     """Fit a hidden Markov model to the learners' weeks, and return everyone's path through its states."""
     terms = terms_in(log)
-    states, codes, probabilities = decode_weeks(terms, fit_weeks(terms, seed=seed))
-    return Weeks(terms=terms, states=states, codes=codes, probabilities=probabilities)
+    return Weeks.of(terms, fit_weeks(terms, seed=seed))
