@@ -11,10 +11,12 @@ from learnmap.dashboard.components.parts import aria, file_button, icon, link_bu
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.data.columns import unreadable
+from learnmap.dashboard.pages.projects.damaged import damage_notice
 from learnmap.dashboard.pages.projects.menu import project_menu
 from learnmap.dashboard.pages.projects.new_defaults import new_defaults_offer
 from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.storage.record import DamagedError
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.text.names import quoted
 
@@ -38,6 +40,9 @@ def route(pathname: str | None, query: str | None, scheme: str | None, _: str | 
     data = {"query": scope.query, "dark": scope.dark}
     try:
         project = scope.project
+    except DamagedError:
+        content = projects.render() if path == projects.SLUG else damage_notice(scope)
+        return content, [], project_menu(None), data
     except LearnmapError as error:
         demo = link_button("See the demo", get_relative_path("/"))
         nothing = notice(
@@ -79,6 +84,8 @@ def _content(scope: Scope, page: Page, section: Section) -> tuple[str, list[Any]
     query = address.query_of(scope.project.id)
     try:
         _ = scope.whole
+    except DamagedError:
+        return query, None, damage_notice(scope)
     except LearnmapError as error:
         if scope.project.read_only:
             return query, None, notice("Nothing to show", error.on_screen)

@@ -66,12 +66,12 @@ class Scope:
         return replace(self, query=address.query_of(self.project.id))
 
     @property
-    def key(self) -> tuple[str, str | None, Recipe]:
+    def key(self) -> tuple[str, tuple[str, ...], Recipe]:
         """Everything that the sessions depend on."""
         project = self.project
         return (
             project.log.id,
-            project.learners.id if project.learners else None,
+            project.learner_ids,
             replace(project.recipe, filters=self.filters),
         )
 

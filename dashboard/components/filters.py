@@ -8,10 +8,12 @@ import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update
 
 from learnmap.dashboard import address
+from learnmap.dashboard.components.day_field import day_field, day_in
 from learnmap.dashboard.components.parts import aria, hint, icon
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
 from learnmap.pipelines.logs.recipe import Filters
 from learnmap.pipelines.logs.recipe_files import from_plain
+from learnmap.pipelines.logs.times.typed import written_day
 from learnmap.pipelines.logs.values import natural_order
 from learnmap.pipelines.logs.wording import counted
 
@@ -36,7 +38,7 @@ def active_filters(scope: Scope) -> list[Any]:
     chips: list[tuple[str, Filters]] = []
     if filters.start or filters.end:
         text = " ".join(
-            f"{word} {day.day} {day:%b %Y}"
+            f"{word} {written_day(day)}"
             for word, day in (("from", filters.start), ("to", filters.end))
             if day
         )
@@ -72,23 +74,11 @@ def _controls(scope: Scope) -> list[Any]:
     log, filters = scope.whole, scope.filters
     controls = []
     if log.first is not None and log.last is not None:
-        limits = {
-            "minDate": log.first.date(),
-            "maxDate": log.last.date(),
-            "clearable": True,
-            "valueFormat": "D MMM YYYY",
-        }
         dates = [
-            dmc.DateInput(
-                id=_control_id(field),
-                label=label,
-                value=getattr(filters, field),
-                placeholder=f"{day.day} {day:%b %Y}",
-                **limits,
-            )
+            day_field(_control_id(field), label, getattr(filters, field), log, day.date())
             for field, label, day in (("start", "From", log.first), ("end", "To", log.last))
         ]
-        controls.append(dmc.Group(dates, grow=True))
+        controls.append(dmc.Group(dates, grow=True, align="start"))
     controls.append(_choice(_control_id("learners"), "Learners", list(log.learners.index), filters.learners))
     chosen = {one.column: one for one in filters.attributes}
     for name, values in log.learners.iloc[:, :MOST_ATTRIBUTES].items():
@@ -155,13 +145,15 @@ def open_filters(clicks: int | None, scope: ScopeData) -> Any:
 def apply_filters(_: list[Any], opened: bool, data: ScopeData) -> None:
     if not opened or not ctx.inputs_list[0]:
         return
+    scope = Scope.of(data)
     plain: dict[str, Any] = {}
     attributes: dict[str, dict[str, Any]] = {}
     for control in ctx.inputs_list[0]:
         field, column, value = control["id"]["field"], control["id"]["column"], control.get("value")
+        if field in ("start", "end"):
+            value = day_in(control["id"], value, scope.whole, getattr(scope.filters, field))
         if value not in (None, "", []):
             (attributes.setdefault(column, {"column": column}) if column else plain)[field] = value
-    scope = Scope.of(data)
     filters = from_plain(Filters, plain | {"attributes": list(attributes.values())})
     if filters != scope.filters:
         go_to(address.query_of(scope.project.id, filters))

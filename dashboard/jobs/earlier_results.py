@@ -85,8 +85,7 @@ def _are_equal(stored: Json, settings: "BaseModel") -> bool:
 
 
 def _key(project: Project, scope: Scope, task: str, stored: Json) -> str:
-    recipe = recipe_in_format_1(to_plain(project.recipe))
-    recipe.pop("learners_key", None)
+    recipe = recipe_in_format_1(to_plain(project.recipe.of_log_alone))
     learners = log_of(project).learners
     names = (*stored.get("covariates", ()), *(one.column for one in scope.filters.attributes))
     columns = (first_column(learners.columns, name) for name in names)

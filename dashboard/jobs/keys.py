@@ -1,7 +1,5 @@
 """The key by which a stored result is found. It is part of the storage format."""
 
-from dataclasses import replace
-
 from learnmap.dashboard.jobs.earlier_results import key_from_format_1
 from learnmap.dashboard.jobs.task import Settings
 from learnmap.dashboard.projects.cache import library
@@ -25,7 +23,7 @@ def job_key(scope: Scope, task: str, settings: Settings) -> str:
         project = SharedProject.open(library(), project.id).original
     names = (*settings.used_attributes, *(one.column for one in filters.attributes))
     values = scope.cached(("used attributes", names), lambda: _values_digest(project, names))
-    recipe = replace(project.recipe, learners_key=None)
+    recipe = project.recipe.of_log_alone
     return digest(task, chosen, project.log.id, to_plain(recipe), to_plain(filters), values)
 
 

@@ -14,14 +14,15 @@ from learnmap.dashboard.settings import ServerSettings
 from learnmap.dashboard.storage.conversion import still_in_force
 from learnmap.dashboard.storage.data_folder import DataFolder
 from learnmap.dashboard.storage.folder import ProjectFolder
-from learnmap.dashboard.storage.record import DAMAGED, Record, StoredUpload, stored_recipe
-from learnmap.pipelines.errors import LearnmapError
+from learnmap.dashboard.storage.record import DAMAGED, DamagedError, Record, StoredUpload, stored_recipe
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.reading import interpret
 
 # Sizes are counted in rows. A small log weighs more than its rows, and the largest still fit.
 ROWS_KEPT = 3_000_000
 MOST_LOGS, FEWEST_LOGS = 24, 4
+ROWS_OF_LEARNERS = 2_000
 RESULTS_OF_SESSIONS = 96
 HOSTED_SECONDS = 3_600  # so that a deleted log also leaves the memory of other processes
 
@@ -47,7 +48,7 @@ class Library:
         self.data = DataFolder(settings, hosted=hosted)
         seconds = HOSTED_SECONDS if hosted else math.inf
         # Their keys start with a project's id. The ids of uploads may come from an imported file.
-        self._tables = Memo(2 * FEWEST_LOGS, seconds=seconds)
+        self._tables = Memo(MOST_LOGS * FEWEST_LOGS, seconds=seconds, weigh=_weight_of_tables)
         self._workspaces = Memo(ROWS_KEPT, seconds=seconds, weigh=lambda workspace: workspace.weight)
 
     def project(self, folder: ProjectFolder, record: Record) -> Project:
@@ -62,9 +63,9 @@ class Library:
         elif project_id in DEMOS:
             project = DEMOS[project_id]()
         else:
-            raise LearnmapError(DAMAGED)
+            raise DamagedError(DAMAGED)
         if "learners" in record.model_fields_set:
-            project = replace(project, learners=upload(record.learners) if record.learners else None)
+            project = replace(project, learners=tuple(map(upload, record.learners)))
         if "recipe" in record.model_fields_set:
             recipe, refused = stored_recipe(record)
             project = replace(project, recipe=recipe, not_understood=tuple(refused))
@@ -79,13 +80,12 @@ class Library:
 
     def workspace(self, project: Project, read: Callable[[], EventLog] | None = None) -> Workspace:
         """Cutting sessions in another way does not read the log again."""
-        learners = project.learners
         uncut = replace(project.recipe, gap=None, min_length=1, max_length=None)
 
         def interpreted() -> EventLog:
-            return interpret(project.log.tables, learners.tables if learners else None, uncut)
+            return interpret(project.log.tables, [one.tables for one in project.learners], uncut)
 
-        key = (project.id, project.log.id, learners and learners.id, uncut)
+        key = (project.id, project.log.id, project.learner_ids, uncut)
         return self._workspaces.get(key, lambda: Workspace((read or interpreted)()))
 
     def forget(self, project_id: str | None) -> None:
@@ -101,6 +101,11 @@ class Library:
     def sweep(self) -> None:
         self.data.sweep()
         self.forget(None)
+
+
+def _weight_of_tables(opened: Tables) -> int:
+    """A few logs fill the cache, but a project's many small tables of learners do not."""
+    return MOST_LOGS // 2 if sum(len(table.cells) for table in opened.tables) > ROWS_OF_LEARNERS else 1
 
 
 def library() -> Library:

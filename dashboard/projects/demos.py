@@ -32,7 +32,7 @@ class Demo:
     @cached_property
     def _project(self) -> Project:
         log, grades = self.simulate()
-        learners = _upload("Demo grades", grades) if grades else None
+        learners = (_upload("Demo grades", grades),) if grades else ()
         return Project(
             id=self.id, log=_upload(self.name, log), learners=learners, recipe=self.recipe, simulated=True
         )

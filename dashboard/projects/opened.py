@@ -35,11 +35,19 @@ class Upload:
     def tables(self) -> Tables:
         return self.content() if callable(self.content) else self.content
 
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return tuple(table.name for table in self.tables.tables)
+
+
+def upload_name(files: list[str]) -> str:
+    return files[0] if len(files) == 1 else f"{files[0]} and {len(files) - 1:,} more"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Project:
     log: Upload  # its name is the project's
-    learners: Upload | None = None
+    learners: tuple[Upload, ...] = ()  # its tables of learners, the latest last
     recipe: Recipe = field(default_factory=Recipe)  # its filters are not used: those live in the address
     simulated: bool = False
     draft: bool = False  # its log could not be read yet, so it is not listed
@@ -52,6 +60,10 @@ class Project:
     read_only: bool = False  # it was opened through a link
 
     @property
+    def learner_ids(self) -> tuple[str, ...]:
+        return tuple(one.id for one in self.learners)
+
+    @property
     def fingerprint(self) -> str:
         """Of the data and how it is read. It stays the same when the project is exported and imported."""
-        return digest(self.log.id, self.learners and self.learners.id, to_plain(self.recipe))
+        return digest(self.log.id, self.learner_ids, to_plain(self.recipe))

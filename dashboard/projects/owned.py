@@ -15,6 +15,7 @@ from learnmap.dashboard.projects.demos import CAMP, DEMO, DEMOS
 from learnmap.dashboard.projects.opened import Project, Upload, new_id
 from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject, compared_attribute
 from learnmap.dashboard.storage import archive
+from learnmap.dashboard.storage.cancellations import cancel_all_uploads
 from learnmap.dashboard.storage.conversion import with_new_defaults
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.dashboard.storage.disk import size_of
@@ -23,6 +24,7 @@ from learnmap.dashboard.storage.record import LONGEST_NAME, Record, StoredUpload
 from learnmap.dashboard.storage.results import StoredResult, write_result
 from learnmap.dashboard.storage.tables import without_private
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.limits import MAX_FILES
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.recipe_files import to_plain
 from learnmap.pipelines.privacy.disclosure import Disclosure
@@ -50,6 +52,7 @@ class ProjectStore:
 
     library: Library
     owner: str
+    check_wanted: Callable[[], None] = lambda: None  # raises to stop a change at the last moment
 
     def get(self, project_id: str) -> Project:
         if project_id.startswith(SHARED):
@@ -77,7 +80,7 @@ class ProjectStore:
                         id=folder.path.name,
                         name="Unreadable project",
                         created=datetime.now(UTC),
-                        problem=str(error),
+                        problem=f"{error} It lies in {self.where(folder.path.name)}.",
                     )
                 )
                 continue
@@ -87,6 +90,11 @@ class ProjectStore:
                     Listed(id=folder.path.name, name=record.log.name, created=record.created, expires=expires)
                 )
         return sorted(found, key=lambda one: one.created, reverse=True)
+
+    def where(self, project_id: str) -> str:
+        """Names the project's folder for its owner. A visitor is not told a server's paths."""
+        path = self._folder(project_id).path
+        return f"the folder {path.name} on this server" if self.library.hosted else f"the folder {path}"
 
     def size(self, project_id: str) -> int:
         return size_of(self._folder(project_id).path)
@@ -98,8 +106,8 @@ class ProjectStore:
             folder = ProjectFolder(scratch / "project")
             folder.path.mkdir()
             record = Record.new(
-                log=_written(folder, project.log, project.recipe),
-                learners=project.learners and _written(folder, project.learners, project.recipe),
+                log=write_upload(folder, project.log, project.recipe),
+                learners=tuple(write_upload(folder, one, project.recipe) for one in project.learners),
                 simulated=project.simulated,
                 draft=project.draft,
                 recipe=to_plain(project.recipe),
@@ -111,25 +119,33 @@ class ProjectStore:
         project_id = project_id or new_id()
         folder.write(record.changed(created=datetime.now(UTC)))
         with self.library.data.changing(self.owner):
+            self.check_wanted()
             self.library.data.place(folder, self.owner, project_id)
         return project_id
 
     def update(self, project_id: str, **changes: Any) -> None:
-        """Changes its `recipe`, its `learners`, or whether it is a `draft`."""
-        folder = self._writable(project_id)
+        """Changes its `recipe`, or whether it is a `draft`."""
+        self._writable(project_id)
+        self._change(project_id, lambda record: _updated(record, **changes))
+
+    def change_learners(self, before: Project, after: Project) -> None:
+        """Stores the tables of learners that a project has `after` a change, and its settings for them."""
+        folder = self._writable(before.id)
 
         def change(record: Record) -> Record:
-            fields = dict(changes)
-            if "recipe" in changes:
-                record = record.setting_aside("recipe", stored_recipe(record)[1])
-                fields["recipe"] = to_plain(changes["recipe"])
-            if changes.get("learners"):
-                before = size_of(folder.path)
-                fields["learners"] = _written(folder, changes["learners"], Recipe())
-                self.library.data.check_room(self.owner, int(size_of(folder.path) > before))
-            return record.changed(**fields)
+            now = self.library.project(folder, record)
+            if (now.learner_ids, now.recipe) != (before.learner_ids, before.recipe):
+                raise LearnmapError("The project was changed meanwhile, in another window. Try again.")
+            if len(after.learners) > MAX_FILES:
+                raise LearnmapError(f"A project holds at most {MAX_FILES:,} tables of learners. Remove one.")
+            stored, size = {one.id: one for one in record.learners}, size_of(folder.path)
+            learners = tuple(
+                stored.get(one.id) or write_upload(folder, one, Recipe()) for one in after.learners
+            )
+            self.library.data.check_room(self.owner, int(size_of(folder.path) > size))
+            return _updated(record, learners=learners, recipe=after.recipe)
 
-        self._change(project_id, change, tables="learners" in changes)
+        self._change(before.id, change, tables=True)
 
     def settle_defaults(self, project_id: str, *, take_new: bool) -> None:
         """Ends the offer of new defaults to a converted project, by taking or declining them."""
@@ -159,6 +175,7 @@ class ProjectStore:
             self.library.forget(project_id)
 
     def delete_all(self) -> None:
+        cancel_all_uploads(self.library.data, self.owner)
         for folder in self.library.data.folders(self.owner):
             self.delete(folder.path.name)
 
@@ -271,6 +288,7 @@ class ProjectStore:
     def _change(self, project_id: str, change: Callable[[Record], Record], *, tables: bool = False) -> None:
         data, folder = self.library.data, self._folder(project_id)
         with data.changing(self.owner):
+            self.check_wanted()
             record = self._record(project_id)
             if not self.has(project_id):  # the first change to a demo
                 with data.scratch() as scratch:
@@ -285,7 +303,14 @@ class ProjectStore:
                     folder.remove_unused_tables(folder.record() or record)
 
 
-def _written(folder: ProjectFolder, upload: Upload, recipe: Recipe) -> StoredUpload:
+def _updated(record: Record, **fields: Any) -> Record:
+    if "recipe" in fields:
+        record = record.setting_aside("recipe", stored_recipe(record)[1])
+        fields["recipe"] = to_plain(fields["recipe"])
+    return record.changed(**fields)
+
+
+def write_upload(folder: ProjectFolder, upload: Upload, recipe: Recipe) -> StoredUpload:
     named = [recipe.learner, recipe.action, recipe.session, *(rule.column for rule in recipe.coding.rules)]
     tables = without_private(upload.tables, needed=list(filter(None, named)))
     return folder.write_tables(upload.id, upload.name[:LONGEST_NAME], tables)

@@ -19,16 +19,17 @@ from learnmap.dashboard.app import create_app
 from learnmap.dashboard.pages.export.restoring import restore
 from learnmap.dashboard.pages.map.class_map import class_scene
 from learnmap.dashboard.projects.cache import library
-from learnmap.dashboard.projects.opened import digest
+from learnmap.dashboard.projects.mending import mend
+from learnmap.dashboard.projects.opened import digest, upload_name
 from learnmap.dashboard.projects.owned import DEMO, Project, Upload, store
 from learnmap.dashboard.scope import Scope, log_of
 from learnmap.dashboard.server.local_secret import LocalSecret, with_token
-from learnmap.dashboard.server.upload import upload_name
+from learnmap.dashboard.storage.record import DamagedError
 from learnmap.pipelines.analyses.core.plan import Plan
 from learnmap.pipelines.disk import opening
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs import limits
-from learnmap.pipelines.logs.reading import open_input
+from learnmap.pipelines.logs.reading import open_input, open_learners
 from learnmap.pipelines.logs.recipe import Filters, Recipe
 from learnmap.pipelines.logs.recipe_files import to_plain
 
@@ -42,7 +43,7 @@ class Given:
     """Files named on the command line."""
 
     logs: list[Path]
-    learners: Path | None
+    learners: list[Path]
     recipe: Recipe
     plan: Plan = field(default_factory=Plan)
 
@@ -82,10 +83,22 @@ def project_of(given: Given) -> str:
     recipe = replace(given.recipe, filters=Filters())
     logs = [(path.name, _content(path)) for path in given.logs]
     plan = given.plan.to_plain()
-    project_id = digest(logs, given.learners and _content(given.learners), to_plain(recipe) | plan)
+    tables = " ".join(map(_content, given.learners)) or None
+    project_id = digest(logs, tables, to_plain(recipe) | plan)
+
+    def open_log() -> Upload:
+        return Upload(upload_name([path.name for path in given.logs]), open_input(given.logs))
+
+    try:
+        if store().has(project_id):
+            log_of(store().get(project_id))
+    except DamagedError:
+        mend(store(), project_id, open_log())
+    except LearnmapError:
+        pass  # the page tells
     if not store().has(project_id):
-        log = Upload(upload_name([path.name for path in given.logs]), open_input(given.logs))
-        learners = Upload(given.learners.name, open_input(given.learners)) if given.learners else None
+        log, paths = open_log(), list(dict.fromkeys(given.learners))
+        learners = tuple(map(Upload, (path.name for path in paths), open_learners(paths)))
         project = Project(id=project_id, log=log, learners=learners, recipe=recipe)
         try:
             log_of(project)

@@ -37,6 +37,10 @@ def converted(record: Json) -> Json:
     # A demo's folder has a recipe only if its visitor changed it. Otherwise the demo's own applies.
     shelves = ("choices", "recipe") if record.get("log") or "recipe" in record else ("choices",)
     written = _bring_up_to_date(record, shelves)
+    if "learners" in record:  # there was at most one table, and it won over any in the log's own files
+        record["learners"] = [record["learners"]] if record["learners"] else []
+        if record["learners"] and len((record.get("log") or {}).get("tables", ())) > 1:
+            record.setdefault("recipe", {})["learners_overlap"] = "replace"
     return record | {"format": 2, "from_format": 1, "old_defaults": written}
 
 

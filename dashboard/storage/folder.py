@@ -1,12 +1,20 @@
 """The folder of one project."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
 from learnmap.dashboard.storage.disk import content_of, replacing
-from learnmap.dashboard.storage.record import DAMAGED, Record, StoredTable, StoredUpload
+from learnmap.dashboard.storage.record import (
+    DAMAGED,
+    DamagedError,
+    Record,
+    StoredTable,
+    StoredUpload,
+    table_file,
+)
 from learnmap.dashboard.storage.tables import read_cells, write_cells
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.files.containers import Tables
@@ -33,24 +41,25 @@ class ProjectFolder:
             file.write(content)
 
     def tables(self, upload: StoredUpload) -> Tables:
+        tables = []
         try:
-            tables = [
-                Table(table.name, read_cells(self.path / file), table.notes)
-                for table, file in zip(upload.tables, upload.files, strict=True)
-            ]
+            for table, file in zip(upload.tables, upload.files, strict=True):
+                if table.checksum and table.checksum != _checksum(self.path / file):
+                    raise ValueError("not the file that was written")
+                tables.append(Table(table.name, read_cells(self.path / file), table.notes))
         except LearnmapError:
             raise
         except (OSError, ValueError, pa.ArrowException) as error:
-            raise LearnmapError(DAMAGED) from error
+            raise DamagedError(DAMAGED) from error
         return Tables(tuple(tables), upload.notes)
 
     def write_tables(self, upload_id: str, name: str, opened: Tables) -> StoredUpload:
-        described = tuple(StoredTable(name=table.name, notes=table.notes) for table in opened.tables)
-        upload = StoredUpload(id=upload_id, name=name, tables=described, notes=opened.notes)
-        for table, path in zip(opened.tables, upload.files, strict=True):
-            with replacing(self.path / path) as file:
+        described = []
+        for number, table in enumerate(opened.tables):
+            with replacing(path := self.path / table_file(upload_id, number)) as file:
                 write_cells(table.cells, file)
-        return upload
+            described.append(StoredTable(name=table.name, notes=table.notes, checksum=_checksum(path)))
+        return StoredUpload(id=upload_id, name=name, tables=tuple(described), notes=opened.notes)
 
     def remove_unused_tables(self, record: Record) -> None:
         used = {self.path / file for upload in record.uploads for file in upload.files}
@@ -59,3 +68,8 @@ class ProjectFolder:
 
     def result(self, key: str) -> Path:
         return self.path / "results" / f"{key}.json"
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

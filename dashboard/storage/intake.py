@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from learnmap.dashboard.storage.archive import unpack
@@ -15,14 +16,22 @@ from learnmap.pipelines.logs.reading import interpret
 from learnmap.pipelines.logs.recipe import Recipe
 
 
-def open_tables(
-    files: Mapping[str, Path], grades_for: tuple[Tables, Recipe] | None, *, rehearsing: bool
-) -> Tables:
+def open_log(files: Mapping[str, Path], *, rehearsing: bool) -> Tables:
     opened = without_private(open_files(files))
-    if rehearsing and grades_for:
-        _rehearse(grades_for[0], opened, grades_for[1])
-    elif rehearsing:
-        _rehearse(opened, None, Recipe())
+    if rehearsing:
+        _rehearse(opened, [], Recipe())
+    return opened
+
+
+def open_learner_files(
+    files: Mapping[str, Path], log: Tables, earlier: list[Tables], recipe: Recipe, *, rehearsing: bool
+) -> list[Tables]:
+    """Opens each file by itself, as a table of learners for a log that has the `earlier` ones."""
+    if not files:
+        raise LearnmapError("Give at least one file.")
+    opened = [without_private(open_files({name: path})) for name, path in files.items()]
+    if rehearsing:
+        _rehearse(log, earlier + opened, replace(recipe, learners_overlap="keep-both"))
     return opened
 
 
@@ -31,13 +40,13 @@ def open_project(file: Path, folder: ProjectFolder, *, rehearsing: bool) -> Reco
     record = unpack(file, folder)
     log, *learners = map(folder.tables, record.uploads)
     if rehearsing:
-        _rehearse(log, next(iter(learners), None), stored_recipe(record)[0])
+        _rehearse(log, learners, stored_recipe(record)[0])
     return record
 
 
-def _rehearse(log: Tables, learners: Tables | None, recipe: Recipe) -> None:
+def _rehearse(log: Tables, learners: list[Tables], recipe: Recipe) -> None:
     """Does what the server is about to do, so that tables too large or too slow for it never get there."""
-    tables = [*log.tables, *(learners.tables if learners else ())]
+    tables = [table for opened in (log, *learners) for table in opened.tables]
     limits.check_shape("All of it together", sum(table.cells.size for table in tables), 1)
     size = sum(int(table.cells.memory_usage(deep=True).sum()) for table in tables)
     limits.check_size("All of it together, unpacked,", size, limits.MAX_BYTES)

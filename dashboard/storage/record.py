@@ -25,6 +25,10 @@ Plain = dict[str, JsonValue]
 Value = TypeVar("Value")
 
 
+class DamagedError(LearnmapError):
+    """A file of a project is not as it was written."""
+
+
 class _Stored(BaseModel):
     """Keys that this release does not know are written back as they were."""
 
@@ -34,6 +38,7 @@ class _Stored(BaseModel):
 class StoredTable(_Stored):
     name: str
     notes: tuple[str, ...] = ()
+    checksum: str | None = None  # the SHA-256 of its file; format 1 had none
 
 
 class StoredUpload(_Stored):
@@ -44,7 +49,11 @@ class StoredUpload(_Stored):
 
     @property
     def files(self) -> list[str]:
-        return [f"tables/{self.id}.{number}.parquet" for number in range(len(self.tables))]
+        return [table_file(self.id, number) for number in range(len(self.tables))]
+
+
+def table_file(upload_id: str, number: int) -> str:
+    return f"tables/{upload_id}.{number}.parquet"
 
 
 class Record(_Stored):
@@ -53,7 +62,7 @@ class Record(_Stored):
     format: int
     created: AwareDatetime
     log: StoredUpload | None = None
-    learners: StoredUpload | None = None
+    learners: Annotated[tuple[StoredUpload, ...], Field(max_length=MAX_FILES)] = ()
     simulated: bool = False
     draft: bool = False
     recipe: Plain = {}
@@ -73,8 +82,8 @@ class Record(_Stored):
             plain = orjson.loads(content)
             if plain["format"] <= FORMAT:
                 return cls.model_validate(converted(plain) if plain["format"] == 1 else plain)
-        except (ValueError, TypeError, KeyError) as error:
-            raise LearnmapError(DAMAGED) from error
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise DamagedError(DAMAGED) from error
         raise LearnmapError("A newer release of learnmap saved this project. Update learnmap to open it.")
 
     def to_bytes(self) -> bytes:
@@ -92,7 +101,7 @@ class Record(_Stored):
 
     @property
     def uploads(self) -> list[StoredUpload]:
-        return [one for one in (self.log, self.learners) if one]
+        return [one for one in (self.log, *self.learners) if one]
 
     def changed(self, **fields: Any) -> "Record":
         return self.model_copy(update=fields)

@@ -42,7 +42,7 @@ def write_result(path: Path, result: StoredResult) -> None:
                 name: pa.LargeListArray.from_arrays([0, array.size], array.ravel())
                 for name, array in result.arrays.items()
             }
-            parquet.write_table(pa.table(columns), target, compression="zstd")
+            parquet.write_table(pa.table(columns), target, compression="zstd", write_page_checksum=True)
     with replacing(path) as target:
         shapes = {name: array.shape for name, array in result.arrays.items()}
         target.write(orjson.dumps(vars(result) | {"arrays": shapes}))
@@ -71,7 +71,7 @@ def read_result(path: Path) -> StoredResult:
     plain = orjson.loads(content_of(path))
     arrays = {}
     if plain["arrays"]:
-        with parquet.ParquetFile(path.with_suffix(".parquet")) as file:
+        with parquet.ParquetFile(path.with_suffix(".parquet"), page_checksum_verification=True) as file:
             table = file.read()
         arrays = {
             name: np.array(table[name][0].values).reshape(shape) for name, shape in plain["arrays"].items()

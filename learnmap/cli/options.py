@@ -37,7 +37,7 @@ class Inputs:
     """What the shared arguments said."""
 
     logs: list[Path]
-    learners: Path | None
+    learners: list[Path]
     recipe: Recipe
     recipe_file: Path | None
     given_seed: int | None
@@ -49,7 +49,7 @@ class Inputs:
 
     def check_outputs(self, *outputs: Path | None, also_read: Sequence[Path | None] = ()) -> None:
         """Before the work, which may take minutes."""
-        read = [*self.logs, self.learners, self.recipe_file, *also_read]
+        read = [*self.logs, *self.learners, self.recipe_file, *also_read]
         taken = [path for path in read if path]
         for path in filter(None, outputs):
             if any(is_same_file(path, other) for other in taken):
@@ -86,7 +86,7 @@ def with_inputs(*, analysis: bool = True) -> Callable[[Callable[..., None]], Cal
         def run(**given: Any) -> None:
             inputs = Inputs(
                 logs=given.pop("logs") or [],
-                learners=given.pop("learners"),
+                learners=given.pop("learners") or [],
                 recipe_file=given["recipe"],
                 recipe=_recipe(given),
                 given_seed=given.pop("seed", None),
@@ -108,7 +108,7 @@ def _shared(analysis: bool) -> list[inspect.Parameter]:
     logs = typer.Argument(metavar="LOG...", help="One or more log files.", show_default=False)
     shared = [
         _parameter("logs", list[Path] | None, logs, inspect.Parameter.empty if analysis else None),
-        _option("learners", Path, "A table of grades and other attributes, one row per learner."),
+        _option("learners", list[Path], "A table of grades and other attributes. Repeat it for several."),
         _option(
             "recipe",
             Path,

@@ -57,7 +57,10 @@ def test_filters_live_in_the_address(user):
     user.until(lambda: user.run(at_rest, drawer), "the drawer is still moving")
     user.choose(".mantine-Drawer-body .mantine-MultiSelect-inputField", "Learner 007")
     user.sees("What 1 learner did next")
-    user.type(".mantine-DateInput-input", "1 Oct 2025" + Keys.TAB)
+    user.type(".day-field input", "1/10/202" + Keys.TAB)
+    user.sees("Type a whole date", ".day-field")
+    assert "from=" not in user.driver.current_url
+    user.type(".day-field input", "1/10/2025" + Keys.TAB)
     user.sees("From 1 Oct 2025", ".chip")
     address = urlsplit(user.driver.current_url)
     assert "from=2025-10-01" in address.query

@@ -46,6 +46,16 @@ def drop(client, content, name="classzqxj.csv", **form):
     return client.post("/upload", data={"files": (io.BytesIO(content), name), **form}).json
 
 
+def answering(app, content, name, query, *answers):
+    """Drops a file on the open project, and gives these answers to whatever is asked."""
+    form = {"query": query}
+    for value in answers:
+        if "question" not in (answer := drop(app.server.test_client(), content, name, **form)):
+            return answer
+        form[answer["field"]] = value
+    return drop(app.server.test_client(), content, name, **form)
+
+
 def project_in(answer):
     return parse_qs(urlsplit(answer["open"]).query)["project"][0]
 

@@ -1,5 +1,7 @@
 """What changes in a project when its gradebook does, and what stays."""
 
+from dataclasses import replace
+
 import pytest
 from plotly.io.json import to_json_plotly
 
@@ -12,7 +14,7 @@ from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.privacy.disclosure import Disclosure
-from tests.dashboard.classroom import drop, project_in
+from tests.dashboard.classroom import answering, drop, project_in
 from tests.dashboard.test_clusters_page import fitted
 from tests.dashboard.test_version_1 import SIMULATED_CAMP
 
@@ -27,7 +29,12 @@ def query(app):
 def add_grades(app, query, *, marks="12345678", teams="AAAABBBB"):
     rows = [f"camper 0{at + 1},{marks[at]},{teams[at]}" for at in reversed(range(8))]
     content = "\n".join(["learner,Mark,Team", *rows, "Camper 09,1,A"]).encode()
-    assert drop(app.server.test_client(), content, "marks.csv", kind="learners", query=query)["redraw"]
+    assert answering(app, content, "marks.csv", query, "replace")["redraw"]
+
+
+def remove_tables(query):
+    project = Scope(query).project
+    store().change_learners(project, replace(project, learners=()))
 
 
 def link_to(query):
@@ -46,7 +53,7 @@ def test_results_and_names_outlive_removing_adding_and_replacing(app, query):
         )
 
     given = (("Builders", "Testers"), ("Busy", "Calm"), ("Short", "Long"))
-    store().update(Scope(query).project.id, learners=None)
+    remove_tables(query)
     assert names() == given
     for marks in ("12345678", "87654321"):
         add_grades(app, query, marks=marks)
@@ -70,7 +77,7 @@ def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covaria
     add_grades(app, query, marks="87654321")
     assert statuses() == ("done", "done")
     assert found_clusters(Scope(own)).clusters.names == ("Mine", "Yours")
-    store().update(Scope(query).project.id, learners=None)
+    remove_tables(query)
     assert statuses() == ("idle", "idle")
 
 

@@ -55,7 +55,7 @@ def new_project(tmp_path):
         log, grades = (
             Upload(name, open_input(tmp_path / name)) for name in ("classzqxj.csv", "gradeszqxj.csv")
         )
-        store().add(project := Project(log=log, learners=grades, **fields))
+        store().add(project := Project(log=log, learners=(grades,), **fields))
         return Scope(f"?project={project.id}")
 
     return add

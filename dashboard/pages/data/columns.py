@@ -1,16 +1,19 @@
 """Which column is which, with the questions that a file leaves open."""
 
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import get_relative_path, html
+from dash import Input, callback, get_relative_path, html
 
 from learnmap.dashboard import address
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, folded, lead, link_button, notice, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.data.editing import answer, problem_of, setting
-from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.pages.data.learners import removal_button
+from learnmap.dashboard.projects.owned import DEMO, store
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs.importing.combining import combined_table
 from learnmap.pipelines.logs.importing.recognition import recognise
@@ -32,7 +35,7 @@ def unreadable(scope: Scope, problem: LearnmapError) -> list[Any]:
     mend = link_button(
         "Choose the columns", get_relative_path("/data/columns") + address.query_of(scope.project.id)
     )
-    return [_problem(problem, mend), _preview(scope, {})]
+    return [_problem(scope, problem, mend), _preview(scope, {})]
 
 
 def render(scope: Scope) -> list[Any]:
@@ -47,7 +50,7 @@ def render(scope: Scope) -> list[Any]:
     }
     year = recipe.year or ""
     return [
-        _problem(problem)
+        _problem(scope, problem)
         if problem
         else lead("These columns were used. Choose others, or clear one to have it found again."),
         card(
@@ -84,14 +87,20 @@ def render(scope: Scope) -> list[Any]:
     ]
 
 
-def _problem(problem: LearnmapError, *actions: Any) -> html.Section:
+def _problem(scope: Scope, problem: LearnmapError, *actions: Any) -> html.Section:
+    project = scope.project
+    ways_out = [dmc.Button("Do not open it", id="drop-draft", variant="default")] * project.draft
+    if project.learners and not problem_of(replace(project, learners=(), recipe=project.recipe.of_log_alone)):
+        ways_out = [removal_button(one.name, f"Remove {one.name}") for one in project.learners]
+        actions = ()
     if not isinstance(problem, AmbiguityError):
-        return notice("This file cannot be read yet", problem.on_screen, *actions, symbol="alert-triangle")
+        title = "This file cannot be read yet"
+        return notice(title, problem.on_screen, *actions, *ways_out, symbol="alert-triangle")
     choices = [
         dmc.Button(text, id=answer(problem.setting, value), variant="light", className="answer")
         for value, text in problem.choices.items()
     ]
-    return notice("One question about this file", problem.question, *choices)
+    return notice("One question about this file", problem.question, *choices, *ways_out)
 
 
 def _select(name: str, label: str, options: dict[str, str], shown: str | None) -> dmc.Select:
@@ -130,3 +139,10 @@ def _preview(scope: Scope, roles: dict[str, Any]) -> html.Section:
         table(first, "preview", total=len(cells), whole=lambda: shown, column_options=marked),
         title="The first rows",
     )
+
+
+@callback(Input("drop-draft", "n_clicks"), SCOPE, prevent_initial_call=True)
+def drop_draft(clicks: int | None, scope: ScopeData) -> None:
+    if clicks and (project := Scope.of(scope).project).draft:
+        store().delete(project.id)
+        go_to(get_relative_path("/projects") + address.query_of(DEMO))

@@ -36,7 +36,7 @@ def recipe_text(scope: Scope) -> str:
 def script_text(scope: Scope) -> str:
     project = scope.project
     demo = DEMO_CALLS.get(project.id)
-    learners = project.learners.name if project.learners and not demo else None
+    learners = None if demo else [one.name for one in project.learners] or None
     log = demo or repr(project.log.name)
     return recipe_script(current_recipe(scope), current_plan(scope), log=log, learners=learners)
 

@@ -34,7 +34,7 @@ def _open(scope: Scope, stretches: Stretches) -> None:
     source = scope.project
     project = Project(
         log=Upload(f"Patterns of {source.log.name}", log),
-        learners=Upload(f"Learners of {source.log.name}", learners) if learners else None,
+        learners=(Upload(f"Learners of {source.log.name}", learners),) if learners else (),
         recipe=recipe,
         simulated=source.simulated,
     )

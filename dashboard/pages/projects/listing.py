@@ -60,7 +60,11 @@ def _project(one: Listed) -> html.Div:
     delete = _asking("Delete", question, "delete", one.id)
     if one.problem:
         return html.Div(
-            [html.Div([html.H3(one.name), hint(one.problem)]), row(delete)], className="project-row"
+            [
+                html.Div([html.H3(one.name), hint(one.problem)]),
+                row(link_button("Mend", home_of(one.id)), delete),
+            ],
+            className="project-row",
         )
     name = dmc.TextInput(
         id={"type": "project-name", "project": one.id, "shown": one.name},

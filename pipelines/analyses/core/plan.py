@@ -124,7 +124,7 @@ def recipe_toml(recipe: Recipe, plan: Plan) -> str:
     return head + run + tomli_w.dumps(to_plain(recipe) | plan.to_plain())
 
 
-def recipe_script(recipe: Recipe, plan: Plan, *, log: str, learners: str | None) -> str:
+def recipe_script(recipe: Recipe, plan: Plan, *, log: str, learners: list[str] | None) -> str:
     """`log` is Python: a quoted name, or the call that makes a demo."""
     plain = pformat(to_plain(recipe) | plan.to_plain(), width=100, sort_dicts=False, compact=True)
     return SCRIPT.format(

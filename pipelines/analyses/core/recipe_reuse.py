@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables
-from learnmap.pipelines.logs.reading import Input, interpret, open_input
+from learnmap.pipelines.logs.reading import Input, LearnersInput, interpret, open_input, open_learners
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters, Recipe
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.text.names import first_column
@@ -24,9 +24,9 @@ class CarriedLog:
         return self.whole.filter(self.recipe.filters)
 
 
-def read_carried(log: Input, learners: Input | None, recipe: Recipe, saved: Recipe) -> CarriedLog:
+def read_carried(log: Input, learners: LearnersInput | None, recipe: Recipe, saved: Recipe) -> CarriedLog:
     """`recipe` is `saved` with any options laid over it. A name given as an option must still exist."""
-    opened, attributes = open_input(log), None if learners is None else open_input(learners)
+    opened, attributes = open_input(log), open_learners(learners)
     notes = []
     try:
         whole = interpret(opened, attributes, recipe)
