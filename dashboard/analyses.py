@@ -7,29 +7,25 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import Field, create_model
+from pydantic import Field
 
-from learnmap.dashboard.jobs import Job, Task
+from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.jobs.catalogue_tasks import with_needs
 from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.task import TASKS
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Choices, Scope
-from learnmap.dashboard.settings import read_settings
 from learnmap.pipelines.analyses.core.analysis import Analysis, NotRunError, called
 from learnmap.pipelines.analyses.core.definition import (
     AnyDefinition,
     Definition,
     Given,
-    Reporter,
     Result,
-    Saved,
-    definitions,
 )
-from learnmap.pipelines.analyses.core.plan import Plan
 from learnmap.pipelines.analyses.core.settings import Settings
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.sequences import Sequences
 
+SMALL_EVENTS, SMALL_TALLIES = 100_000, 10_000  # the most in a small log; tallies are learners times actions
 MOST_NAMINGS = 50  # of each analysis
 Value = TypeVar("Value")
 # A name for each part of a model, in their order. A robot log's hidden states have two each.
@@ -128,17 +124,25 @@ class PageAnalysis(Analysis):
         def made() -> Job[Any, Any]:
             question, task = self.question(one), TASKS[one.name]
             if one.needs:
-                question = task.settings(**{need.name: self.question(need) for need in _with_needs(one)})
+                question = task.settings(**{need.name: self.question(need) for need in with_needs(one)})
             return Job(self.scope, task, question)
 
         return self._once(("job", one), made)
 
+    def runs_as_job(self, one: AnyDefinition) -> bool:
+        """A job that is quick on a small log runs in the request there, and for viewers, who have no jobs."""
+        if not one.is_quick_when_small:
+            return one.is_job
+        events, tallies = len(self.sessions.codes), self.learners * len(self.sessions.actions)
+        return (events > SMALL_EVENTS or tallies > SMALL_TALLIES) and not self.scope.project.read_only
+
     def _find(self, one: AnyDefinition) -> Any:
-        if one.is_job and (found := self.job(one).result()) is not None:
+        is_job = self.runs_as_job(one)
+        if is_job and (found := self.job(one).result()) is not None:
             return found
         if reason := one.why_not(settings_of(self.scope, one), self):
             raise LearnmapError(reason)
-        if one.is_job:
+        if is_job:
             raise NotRunError(
                 f"There is no result yet for {called(one)} with these settings. Reload the page."
             )
@@ -147,54 +151,6 @@ class PageAnalysis(Analysis):
     def cache_key(self, one: AnyDefinition) -> Hashable:
         """Return all that a quick analysis depends on, beyond the sessions."""
         needs = (
-            (self.settings(need).model_dump_json(), self.result(need) is None)
-            for need in _with_needs(one)[1:]
+            (self.settings(need).model_dump_json(), self.result(need) is None) for need in with_needs(one)[1:]
         )
         return one.name, self.question(one).model_dump_json(), *needs
-
-
-def _with_needs(one: AnyDefinition) -> list[AnyDefinition]:
-    """List an analysis, and then all that it needs, directly or through others."""
-    return list(dict.fromkeys([one, *(inner for need in one.needs for inner in _with_needs(need))]))
-
-
-class _Questions(Settings):
-    """The settings of a job that needs other analyses: a field for each of them, and one for itself."""
-
-    @property
-    def parts(self) -> dict[str, Settings]:
-        return {name: part for name, part in self if isinstance(part, Settings)}
-
-    @property
-    def used_attributes(self) -> tuple[str, ...]:
-        return tuple(name for part in self.parts.values() for name in part.used_attributes)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class _WorkerAnalysis(Analysis):
-    """Its plan holds questions. What a job needs is computed again here, without the user's names."""
-
-    def _find(self, one: AnyDefinition) -> Any:
-        return one.run(self.plan.of(one), self)
-
-
-def _register(one: AnyDefinition) -> Task[Any, Any]:
-    """Make the task of an analysis. The worker finds it by importing this module."""
-
-    def run(sessions: Sequences, given: Settings, reporter: Reporter) -> Saved:
-        plan = Plan(given.parts if isinstance(given, _Questions) else {one.name: given})
-        analysis = _WorkerAnalysis(
-            sessions=sessions, plan=plan, reporter=reporter, cluster=read_settings().cluster
-        )
-        return one.save(analysis.found(one))
-
-    parts: dict[str, Any] = {
-        need.name: (need.question_type or need.settings, ...) for need in _with_needs(one)
-    }
-    kind = create_model("Questions", __base__=_Questions, **parts) if one.needs else parts[one.name][0]
-    return Task(one.name, kind, run, one.load, one.time_limit, title=one.title, is_portable=one.is_portable)
-
-
-for _one in definitions():
-    if _one.is_job:
-        _register(_one)

@@ -9,8 +9,8 @@ from dash import Dash
 import learnmap.dashboard.routing  # noqa: F401  registers the callbacks
 from learnmap.dashboard.components.parts import tell
 from learnmap.dashboard.jobs.board import JobBoard
+from learnmap.dashboard.jobs.failures import cause_of
 from learnmap.dashboard.jobs.supervisor import Supervisor
-from learnmap.dashboard.jobs.worker import BROKEN
 from learnmap.dashboard.projects.cache import Library
 from learnmap.dashboard.server.guard import guard
 from learnmap.dashboard.server.upload import uploads
@@ -59,4 +59,4 @@ def _report(error: Exception) -> None:
         tell(error.on_screen)
     else:
         logging.getLogger("learnmap").error("A callback failed.", exc_info=error)
-        tell(BROKEN)
+        tell(cause_of(error))

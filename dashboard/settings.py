@@ -56,9 +56,13 @@ class ServerSettings(BaseSettings):
         """The memory for one web process together with its worker and its reader."""
         return (self.host_mb - RESERVED_MB) / self.web_processes
 
+    def spare_mb(self) -> float:
+        """Return what the web process that asks now leaves of its share."""
+        return max(0, round(self.share_mb - megabytes_of(os.getpid())))
+
     def limit_mb(self) -> float:
-        """Return what a job or a reader may use now, beside the web process that asks."""
-        return round(max(0, min(self.memory_mb, self.share_mb - megabytes_of(os.getpid()))))
+        """Return what one job or one reader may use now."""
+        return min(self.memory_mb, self.spare_mb())
 
     @property
     def is_small(self) -> bool:

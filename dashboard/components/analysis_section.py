@@ -31,11 +31,11 @@ def with_result(
             # An analysis that needs a job passes on that job's error, which was noted first.
             name = next(name for name, outcome in analysis.outcomes.items() if outcome is error)
             job = analysis.job(definition(name))
-            if len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
+            if len(scope.sessions.codes) <= MOST_EVENTS_UNASKED or definition(name).is_quick_when_small:
                 job.start(asked=False)
-            return job_panel(job, one.title, about, button="Start")
+            return [job_panel(job, one.title, about, button="Start")]
         except LearnmapError as error:
-            return notice(one.title, error.on_screen)
+            return [notice(one.title, error.on_screen)]
         return render(scope, result)
 
     return section

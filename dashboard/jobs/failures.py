@@ -5,6 +5,7 @@ import errno
 BROKEN = "Something went wrong inside learnmap. Your data is unchanged, and the server's log has the details."
 LATE = "This was stopped at its limit of {:g} seconds. Filter the log, or ask for less."
 GREEDY = "This was stopped at its limit of {:g} MB of memory. Filter the log, or ask for less."
+TOO_SMALL = "This needs more memory than this server has. Run learnmap on your own machine for it."
 NO_MEMORY = "There was not enough memory. Filter the log, or ask for less."
 KILLED = "The system killed the analysis, as it does when memory runs out. Try again, or filter the log."
 CRASHED = "The analysis crashed ({}). That is a fault in learnmap. Your data is unchanged."

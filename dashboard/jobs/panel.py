@@ -110,7 +110,7 @@ def _words(job: Job[Any, Any], state: JobState) -> tuple[str, int | None]:
 
 
 def _described(job: OwnJob, open_project: str) -> str:
-    title = f"your analysis {quoted([job.task.capitalize()])}"
+    title = f"your analysis {quoted([TASKS[job.task].title if job.task in TASKS else job.task])}"
     if job.project != open_project:
         with suppress(LearnmapError):
             return f"{title} of {quoted([store().get(job.project).log.name])}"

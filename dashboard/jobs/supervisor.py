@@ -10,6 +10,7 @@ from dataclasses import replace
 import orjson
 from flask import Flask, current_app, g
 
+from learnmap.dashboard.hosting.reading import megabytes_for_reading
 from learnmap.dashboard.jobs import failures
 from learnmap.dashboard.jobs.board import JobBoard, JobState, Order, Room
 from learnmap.dashboard.jobs.keys import job_key
@@ -27,6 +28,7 @@ from learnmap.pipelines.logs.sequences import Sequences
 
 LOCAL_ROOM = Room(own=9, total=9)
 HOUSE_ROOM = Room(own=1_000, total=1_000)
+WEB_MB = 250  # what a web process takes once it has shown a few pages
 IDLE_SECONDS = 0.2
 SECONDS_TO_STOP = 3.0
 STARTING = "Getting ready. The first time after installing, this takes up to a minute."
@@ -52,7 +54,13 @@ class Supervisor:
         return failures.BROKEN if has_ended else self._worker.trouble
 
     def submit(self, order: Order) -> None:
+        """Put a job on the board. One that could not end well is refused now, and not after it has run."""
         settings = library().settings
+        if library().hosted and TASKS[order.task].megabytes > min(
+            settings.memory_mb, settings.share_mb - WEB_MB
+        ):
+            raise LearnmapError(failures.TOO_SMALL)
+        library().data.check_room(order.owner, 1)
         room = Room(settings.visitor_jobs, settings.total_jobs) if library().hosted else LOCAL_ROOM
         self.board.add(order, HOUSE_ROOM if order.owner == HOUSE else room)
         self._added.set()
@@ -119,7 +127,7 @@ class Supervisor:
             raise self._worker.lost(error) from None
         finally:
             # Memory that one job left behind must not count against the next.
-            if not free or (library().hosted and worker.megabytes > library().settings.memory_mb / 2):
+            if not free or (library().hosted and worker.megabytes > library().settings.limit_mb() / 2):
                 self._worker.dismiss()
 
     def _run(
@@ -142,10 +150,7 @@ class Supervisor:
                 self.board.report(number, heard)
             if heard and not heard.active:
                 return True, None
-            if hosted and worker.megabytes > settings.memory_mb:
-                self.board.report(
-                    number, JobState("failed", message=failures.GREEDY.format(settings.memory_mb))
-                )
+            if hosted and self._is_short_of_memory(worker, number):
                 break
             if not stopping and time.monotonic() > overdue:
                 self.board.report(number, JobState("failed", message=failures.LATE.format(seconds)))
@@ -153,6 +158,20 @@ class Supervisor:
                 worker.pipe.send(STOP)
                 given_up = time.monotonic() + SECONDS_TO_STOP
         return False, None
+
+    def _is_short_of_memory(self, worker: Child, number: int) -> bool:
+        """Fail a job that is past its limit, and put one back that leaves no room to read an upload."""
+        settings, used = library().settings, worker.megabytes
+        if used > (limit := settings.limit_mb()):
+            self.board.report(number, JobState("failed", message=failures.GREEDY.format(limit)))
+            return True
+        if (reading := megabytes_for_reading()) and used + reading > settings.spare_mb():
+            self.board.release(number)
+            self._worker.dismiss()
+            while megabytes_for_reading():
+                time.sleep(IDLE_SECONDS)
+            return True
+        return False
 
 
 def _lean(sessions: Sequences) -> Sequences:

@@ -39,6 +39,7 @@ class Task(Generic[Given, Result]):
     shortcut: Shortcut[Given] | None = None
     title: str = "An analysis"  # for a teacher
     is_portable: bool = False  # whether `rebuild` suits a log whose learners are in another order
+    megabytes: float = 0  # the least that its worker needs
 
     def __post_init__(self) -> None:
         TASKS[self.name] = self

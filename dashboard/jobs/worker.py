@@ -11,7 +11,6 @@ from typing import Any
 import orjson
 
 from learnmap.dashboard.jobs.board import JobState
-from learnmap.dashboard.jobs.failures import BROKEN as BROKEN
 from learnmap.dashboard.jobs.failures import cause_of
 from learnmap.dashboard.jobs.task import TASKS, Saved
 from learnmap.pipelines.errors import LearnmapError

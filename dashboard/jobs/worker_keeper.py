@@ -81,6 +81,8 @@ class WorkerKeeper:
 
     def _spawn(self) -> Child:
         modules = sorted({task.run.__module__ for task in TASKS.values()})
+        if library().hosted:  # memory counts for more there than the second that a first job then waits
+            modules = []
         self.child = Child(work, modules, hosted=library().hosted)
         self.child.give_way_to_pages()
         return self.child

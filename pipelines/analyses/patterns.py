@@ -42,6 +42,7 @@ class PatternSearch(Definition[PatternSettings, ChosenPatterns]):
     settings = PatternSettings
     always = False
     is_job = True
+    megabytes = 500  # mostly JAX and its compiler
     time_limit = 30 * 60
 
     def run(self, settings: PatternSettings, analysis: Analysis) -> Patterns:

@@ -8,10 +8,12 @@ from learnmap.pipelines.analyses.core.blocks import (
     Chart,
     ResultTable,
 )
-from learnmap.pipelines.analyses.core.definition import Definition
+from learnmap.pipelines.analyses.core.definition import Definition, Saved
 from learnmap.pipelines.analyses.core.settings import Settings
+from learnmap.pipelines.analyses.core.stored_tables import from_plain_table, to_plain_table
 from learnmap.pipelines.figures.charts.comparison_charts import robustness_grid
-from learnmap.pipelines.inference.comparison.robustness import Robustness, robustness
+from learnmap.pipelines.inference.comparison.robustness import GAPS, SPLITS, Robustness, followed_robustness
+from learnmap.pipelines.logs.sequences import Sequences
 
 
 class FollowedPair(Settings):
@@ -27,13 +29,22 @@ class RobustnessCheck(Definition[Settings, Robustness]):
     question_type = FollowedPair
     needs = (COMPARE,)
     result_type = Robustness
+    is_job = True
+    is_quick_when_small = True
 
     def question(self, settings: Settings, analysis: Analysis) -> FollowedPair:
         return FollowedPair(pair=COMPARE.pair(analysis).names)
 
     def run(self, settings: FollowedPair, analysis: Analysis) -> Robustness:
         comparison = analysis.require(COMPARE)
-        return robustness(comparison, pair=comparison.pair(*settings.pair))
+        pair = comparison.pair(*settings.pair)
+        return followed_robustness(comparison, pair, GAPS, SPLITS, analysis.reporter.progress)
+
+    def save(self, found: Robustness) -> Saved:
+        return Saved([to_plain_table(table) for table in (found.variants, found.details, found.findings)])
+
+    def load(self, saved: Saved, sessions: Sequences) -> Robustness:
+        return Robustness(*map(from_plain_table, saved.data))
 
     def sentences(self, found: Robustness, analysis: Analysis) -> list[str]:
         return found.sentences

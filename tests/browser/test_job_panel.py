@@ -17,7 +17,7 @@ def test_a_waiting_job_names_what_is_ahead_cancels_it_and_outlasts_lost_polls(ap
     with app.server.app_context():
         (ahead := Job(Scope("?project=camp"), PROBE, Behaviour(does="report"))).start()
     user.visit("/map/flowchart")
-    user.sees("Waiting for your analysis “Probe” of “Demo robotics camp”, 50% done", ".job")
+    user.sees("Waiting for your analysis “An analysis” of “Demo robotics camp”, 50% done", ".job")
     user.run(LOSE_TWO_POLLS)
     user.until(lambda: user.run("return window.lost") == 2)
     user.find("button", "Cancel the one ahead").click()

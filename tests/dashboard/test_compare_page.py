@@ -1,13 +1,17 @@
 """Every section of Compare and Map, drawn without a browser on logs that leave little to draw."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
+from benchmarks.visiting import until
+from learnmap.dashboard import analyses
 from learnmap.dashboard.analyses import keep_settings
+from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.pages import compare, map
 from learnmap.dashboard.pages.compare.current import current_comparison, current_pair
 from learnmap.dashboard.pages.compare.editing import changed
@@ -112,3 +116,23 @@ def test_the_default_attribute_is_the_final_grade():
     learners = pd.DataFrame(np.arange(16).reshape(4, 4), columns=columns)
     assert grade_attribute(learners) == "Course total (Real)"
     assert grade_attribute(learners[["Age", "Total logins"]]) is None
+
+
+@pytest.mark.parametrize("slug", ["paths", "robustness"])
+def test_on_a_large_log_slow_tabs_are_one_job_that_gives_the_same_page(opened, monkeypatch, slug):
+    log = course(learners=20)
+    log.loc[(log["Final grade"] > 10) & (log.index % 4 > 0), "action"] = "a"
+    scope = opened(log)
+    in_the_request = drawn(scope, compare, slug)
+    assert "Graph" in in_the_request
+    monkeypatch.setattr(analyses, "SMALL_EVENTS", 10)
+    orders, add = [], supervisor().board.add
+    monkeypatch.setattr(supervisor().board, "add", lambda *order: (orders.append(order), add(*order)))
+    assert "job-poll" in drawn(scope, compare, slug)
+    from_the_job = until(lambda: "job-poll" not in (page := drawn(scope, compare, slug)) and page)
+    assert len(orders) == 1
+    assert without_ids(from_the_job) == without_ids(in_the_request)
+
+
+def without_ids(page):
+    return re.sub(r'"[0-9a-f]{8,}"', "", page)

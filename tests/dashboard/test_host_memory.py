@@ -1,7 +1,11 @@
 import pytest
+from flask import g
 
+from learnmap.dashboard.analyses import job_of
 from learnmap.dashboard.hosting.memory import host_megabytes
+from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.settings import read_settings
+from learnmap.pipelines.analyses.patterns import PATTERNS
 
 
 @pytest.mark.parametrize(
@@ -35,3 +39,12 @@ def test_a_limit_that_is_set_wins_over_the_one_from_memory():
     assert (large.web_processes, large.upload_mb, large.is_small) == (2, 50, False)
     with pytest.raises(ValueError, match="Check LEARNMAP_HOST_MB"):
         read_settings(host_mb="much")
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"), [({"host_mb": 512}, "more memory"), ({"total_mb": 1e-7}, "is full")]
+)
+def test_a_job_that_could_not_end_well_is_refused_before_it_runs(restart, limit, words):
+    with restart(hosted=True, **limit).server.app_context(), pytest.raises(ValueError, match=words):
+        g.visitor = "first"
+        job_of(Scope("?project=camp"), PATTERNS).start()

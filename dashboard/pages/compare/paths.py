@@ -5,20 +5,18 @@ from typing import Any
 from learnmap.dashboard.analyses import (
     analysis_of,
 )
+from learnmap.dashboard.components.analysis_section import with_result
 from learnmap.dashboard.components.chart import chart
-from learnmap.dashboard.components.parts import card, lead, notice
-from learnmap.dashboard.pages.compare.current import required_comparison
+from learnmap.dashboard.components.parts import card, lead
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.paths import PATHS
 from learnmap.pipelines.figures.charts.comparison_charts import MOST_ROWS, difference_plot
+from learnmap.pipelines.inference.comparison.differences import ShareComparison
 from learnmap.pipelines.inference.comparison.sentences import about_shares, without_p
 
 
-def render(scope: Scope) -> list[Any]:
-    comparison = required_comparison(scope)
-    if comparison.edges.empty:
-        return [notice("No paths", "No session has two actions in a row. Lengthen the session gap.")]
+def _section(scope: Scope, _: ShareComparison) -> list[Any]:
     pair = PATHS.pair(analysis_of(scope))
     verdict = about_shares(pair, pair.table, "path", pair.p)
     return [
@@ -32,3 +30,6 @@ def render(scope: Scope) -> list[Any]:
             "95% intervals.",
         ),
     ]
+
+
+render = with_result(PATHS, _section, "Runs of 2 to 5 actions are being compared between the groups.")

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from learnmap.dashboard.analyses import (
-    required,
-)
+from learnmap.dashboard.components.analysis_section import with_result
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, lead
 from learnmap.dashboard.components.table import table
@@ -26,8 +24,7 @@ VARIANTS = {
 DETAILS = ["variant", "difference", "low", "high", "q", "outcome"]
 
 
-def render(scope: Scope) -> list[Any]:
-    varied = required(scope, ROBUSTNESS)
+def _section(scope: Scope, varied: Robustness) -> list[Any]:
     parts: list[Any] = [lead(" ".join(varied.sentences))]
     if len(varied.details):
         parts.append(_findings(varied, scope.dark))
@@ -56,3 +53,6 @@ def _findings(varied: Robustness, dark: bool) -> Any:
         about=f"The comparison again, with one setting changed at a time, for up to {MOST_FINDINGS} "
         "findings. Smaller groups give less certainty, so a hollow dot does not refute a finding.",
     )
+
+
+render = with_result(ROBUSTNESS, _section, "The comparison is repeated with other gaps and cuts.")

@@ -57,6 +57,8 @@ class Definition(Generic[Given, Result]):
     # A job runs in the dashboard's worker, and is stored with the project. It needs `save` and `load`.
     is_job: ClassVar[bool] = False
     time_limit: ClassVar[float | None] = None  # seconds
+    is_quick_when_small: ClassVar[bool] = False  # on a small log it takes under a second, and is no job
+    megabytes: ClassVar[float] = 0  # a host with less to spare refuses the job before it starts
     is_portable: ClassVar[bool] = False  # whether `load` suits a log whose learners are in another order
     question_type: ClassVar[type[Settings] | None] = None  # if `question` has another than `settings`
 

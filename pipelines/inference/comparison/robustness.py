@@ -1,6 +1,6 @@
 """Whether a comparison's findings hold under other session gaps and other cuts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,7 +69,18 @@ def robustness(
     Sessions are cut anew from the log, with the same limits on their lengths. Cuts are
     varied for the highest against the lowest group of a number. A setting that changes nothing is skipped.
     """
-    pair, grouping = pair or comparison.main, comparison.grouping
+    return followed_robustness(comparison, pair or comparison.main, gaps, splits, lambda *_: None)
+
+
+def followed_robustness(
+    comparison: Comparison,
+    pair: MapPair,
+    gaps: Sequence[Duration],
+    splits: Sequence[str | float],
+    progress: Callable[[float, str], None],
+) -> Robustness:
+    """Return what `robustness` does, and tell `progress` the share done and the setting being tried."""
+    grouping = comparison.grouping
     found = _stacked(pair).query("significant")[[*KEYS, "difference"]].reset_index(drop=True)
     positions = [grouping.names.index(group.name) for group in (pair.first, pair.second)]
     candidates = list(_other_gaps(grouping, gaps))
@@ -81,7 +92,8 @@ def robustness(
 
     draws = min(comparison.draws, max(VARIANT_DRAWS, DRAWS_PER_PAIR * grouping.pairs))
     seen, variants, details = [grouping], [], []
-    for name, other in candidates:
+    for done, (name, other) in enumerate(candidates):
+        progress(done / len(candidates), f"Comparing again with {name}")
         if any(_same(other, earlier) for earlier in seen):
             continue
         seen.append(other)
