@@ -36,7 +36,9 @@ def chooser(place: str, project_id: str, shown: Disclosure) -> html.Div:
         display=None if names else "none",
     )
     levels = dmc.CheckboxGroup(
-        _level_boxes(mask), id=control("levels", place, project_id), value=list(shown.levels)
+        _level_boxes(mask),
+        id=control("levels", place, project_id),
+        value=[name for name in shown.levels if name in names],
     )
     preview = html.Div(_preview(mask), id=control("preview", place, project_id), className="stack")
     return html.Div([attributes, levels, preview], className="stack disclosure")
@@ -83,7 +85,7 @@ def _preview(mask: Mask) -> list[Any]:
 def _about_attribute(mask: Mask, name: str) -> str:
     values = mask.real.learners[name]
     if not is_text(values):
-        return f"{mask.attribute(name)}: the real values."
+        return f"{mask.attribute(name)}: the real numbers."
     levels = list(mask.levels(name).items())
     listed = [
         shown if shown == real else f"{shown} in place of “{real}”" for real, shown in levels[:MOST_LEVELS]

@@ -12,7 +12,7 @@ from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.jobs.task import Given, Result, Saved, Task
 from learnmap.dashboard.projects.owned import DEMOS, store
-from learnmap.dashboard.projects.sharing import READ_ONLY
+from learnmap.dashboard.projects.sharing import READ_ONLY, SharedProject
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.conversion import result_settings
 from learnmap.dashboard.storage.data_folder import HOUSE
@@ -68,7 +68,10 @@ class Job(Generic[Given, Result]):
             same_sessions = self.scope.project.read_only or stored.sessions == sessions_digest(sessions)
             settings = self.task.settings.model_validate(result_settings(stored.task, stored.settings))
             if same_sessions and settings == self.settings:
-                return self.task.rebuild(Saved(stored.data, stored.arrays), sessions)
+                project, data = self.scope.project, stored.data
+                if project.read_only:
+                    data = SharedProject.open(store().library, project.id).masked_fits(data)
+                return self.task.rebuild(Saved(data, stored.arrays), sessions)
         except Exception:  # whatever another release or an imported file holds, the project stays usable
             logging.getLogger("learnmap").info("A saved result was not understood.", exc_info=True)
         return None

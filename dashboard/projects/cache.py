@@ -56,7 +56,7 @@ class Library:
 
         def upload(stored: StoredUpload) -> Upload:
             read = partial(self._tables.get, (project_id, stored.id), partial(folder.tables, stored))
-            return Upload(stored.name, read, stored.id)
+            return Upload(stored.name, read, stored.id, stored.source_names)
 
         if record.log:
             project = Project(id=project_id, log=upload(record.log), simulated=record.simulated)

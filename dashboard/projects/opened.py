@@ -30,6 +30,7 @@ class Upload:
     name: str
     content: Tables | Callable[[], Tables] = field(repr=False)  # stored ones are read when needed
     id: str = field(default_factory=new_id)
+    sources: tuple[str, ...] = ()  # the names of the files as they came
 
     @property
     def tables(self) -> Tables:

@@ -313,7 +313,8 @@ def _updated(record: Record, **fields: Any) -> Record:
 def write_upload(folder: ProjectFolder, upload: Upload, recipe: Recipe) -> StoredUpload:
     named = [recipe.learner, recipe.action, recipe.session, *(rule.column for rule in recipe.coding.rules)]
     tables = without_private(upload.tables, needed=list(filter(None, named)))
-    return folder.write_tables(upload.id, upload.name[:LONGEST_NAME], tables)
+    stored = folder.write_tables(upload.id, upload.name[:LONGEST_NAME], tables)
+    return stored.model_copy(update={"sources": upload.sources})
 
 
 def store() -> ProjectStore:

@@ -93,6 +93,13 @@ class SharedProject:
         except LearnmapError:  # its message may quote the file
             raise LearnmapError(UNREADABLE) from None
 
+    def masked_fits(self, stored: Plain) -> Plain:
+        """Return stored fits with the labels of the shared log, to which they then apply."""
+        from learnmap.pipelines.models.masked import masked_json
+
+        fits = [one | {"model": masked_json(one["model"], self.mask, sealed=False)} for one in stored["fits"]]
+        return stored | {"fits": fits}
+
     def harmless(self, kind: type[BaseModel], plain: Plain) -> Plain:
         """The owner's fields that hold no text but dates, words of the code, and words of the shared log.
 

@@ -48,7 +48,7 @@ class Dropped:
             return _opened(self.store.adopt(folder, self._read(open_project, *self.files.values(), folder)))
         if kind == "learners":
             return self._add_learners(self._as_learners())
-        log = Upload(upload_name(list(self.files)), self._read(open_log, self.files))
+        log = Upload(upload_name(list(self.files)), self._read(open_log, self.files), sources=(*self.files,))
         if kind == "mend":
             mend(self.store, self.open_id, log)
             return {"redraw": True, "title": "The project is whole again", "news": "Its log was read anew."}

@@ -87,7 +87,8 @@ def project_of(given: Given) -> str:
     project_id = digest(logs, tables, to_plain(recipe) | plan)
 
     def open_log() -> Upload:
-        return Upload(upload_name([path.name for path in given.logs]), open_input(given.logs))
+        names = [path.name for path in given.logs]
+        return Upload(upload_name(names), open_input(given.logs), sources=tuple(names))
 
     try:
         if store().has(project_id):

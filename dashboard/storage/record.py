@@ -1,5 +1,6 @@
 """project.json: everything about a project but its tables and its results."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -46,6 +47,13 @@ class StoredUpload(_Stored):
     name: Annotated[str, Field(max_length=LONGEST_NAME)]
     tables: Annotated[tuple[StoredTable, ...], Field(min_length=1, max_length=MAX_FILES)]
     notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # the names of the files as they came, which format 1 did not keep
+
+    @property
+    def source_names(self) -> tuple[str, ...]:
+        """Return the files' names. Without `sources`, those of the tables outlast a renaming."""
+        tables = tuple(dict.fromkeys(re.sub(r"(\.(xlsx?|ods))/.*", r"\1", one.name) for one in self.tables))
+        return self.sources or ((self.name,) if self.name.endswith((".gz", ".zip")) else tables)
 
     @property
     def files(self) -> list[str]:

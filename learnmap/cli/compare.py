@@ -10,6 +10,7 @@ import typer
 from learnmap.cli.analysing import analysis_for, given, plan_of
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
+from learnmap.cli.sharing import Names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +45,7 @@ def command(
         bool, typer.Option("--robustness", help="Repeat under other session gaps and cuts.")
     ] = False,
     output: Annotated[Path | None, output_option("Save the difference map as .svg, .png or .pdf.")] = None,
+    names: Names = False,
 ) -> None:
     """Test whether and where groups' maps differ. A difference is the first group minus the second."""
     inputs.check_outputs(output)
@@ -94,7 +96,7 @@ def command(
         ]
     if output:
         inference.Comparison(*(getattr(comparison, one.name) for one in fields(comparison))).save(
-            output, pair=pair
+            output, pair=pair, names=names
         )
         lines += ["", f"Saved {output}: {pair.name}."]
     if inputs.as_json:

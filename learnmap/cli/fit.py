@@ -10,6 +10,7 @@ from typer import Option
 from learnmap.cli.analysing import analysis_for, given, plan_of, progress_bar
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
+from learnmap.cli.sharing import Names
 from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def command(
         str | None, Option(metavar="tcp://HOST:8786", help="A Dask scheduler to run on. It must be trusted.")
     ] = None,
     output: Annotated[Path | None, output_option("Save the model as JSON.")] = None,
+    names: Names = False,
 ) -> None:
     """Find clusters of sequences, hidden states, or both."""
     inputs.check_outputs(output)
@@ -110,7 +112,7 @@ def command(
         lines = [str(found.summary()), *_about_choice(found.best, page, fit), ""] if is_range else []
         print_lines([*lines, str(fit.summary())])
     if output:
-        fit.model.save(output)
+        fit.model.save(output, names=names)
 
 
 def _size(fit: "Fit") -> dict[str, int | None]:

@@ -1,8 +1,9 @@
 """`learnmap report`: one HTML file, and on request the tables and figures behind it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -10,6 +11,9 @@ from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
+
+if TYPE_CHECKING:
+    from learnmap.api.reports import Analysis
 
 PANEL = "More files"
 Width = Literal["screen", "single", "one-and-a-half", "double"]
@@ -24,6 +28,14 @@ def command(
     ] = None,
     split: Split = None,
     names: Annotated[bool, Option("--names", help="Show learners' names in place of pseudonyms.")] = False,
+    show: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also include this attribute of the learners. Repeatable."),
+    ] = None,
+    show_levels: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Include this attribute with its own text, in place of Group A."),
+    ] = None,
     tables: Annotated[
         list[Path] | None,
         Option(
@@ -70,6 +82,7 @@ def command(
         analysis = run(
             reading, plan, Analysis, by=by, split=split, seed=inputs.given_seed, progress=status.update
         )
+        analysis = _showing(analysis, show or [], show_levels or [])
         status.update("Writing")
         analysis.save_report(output, names=names)
         for path in tables or ():
@@ -99,3 +112,40 @@ def command(
         privacy = "with learners' names" if names else "with pseudonyms (--names shows the real ones)"
         lines = [f"{title}: {sentence}" for title, sentence in shown.findings.items()]
         print_lines([*lines, "", f"Saved {', '.join(map(str, written))}, {privacy}."])
+        if not names:
+            print_lines(_about_mask(analysis))
+
+
+def _showing(analysis: "Analysis", attributes: list[str], levels: list[str]) -> "Analysis":
+    from learnmap.pipelines.privacy.disclosure import Disclosure
+    from learnmap.pipelines.reports.masking import disclosure_of
+    from learnmap.pipelines.text.names import find_column
+
+    def found(names: list[str]) -> list[str]:
+        return [
+            find_column(analysis.sessions.log.learners, name, "the learners' attributes") for name in names
+        ]
+
+    if not (attributes or levels):
+        return analysis
+    usual = disclosure_of(analysis)
+    shown = Disclosure(
+        attributes=(*usual.attributes, *found(attributes)), levels=(*usual.levels, *found(levels))
+    )
+    return replace(analysis, plan=replace(analysis.plan, shown=shown))
+
+
+def _about_mask(analysis: "Analysis") -> Iterator[str]:
+    from learnmap.pipelines.privacy.disclosure import is_text
+    from learnmap.pipelines.privacy.mask import Mask
+    from learnmap.pipelines.reports.masking import disclosure_of
+    from learnmap.pipelines.text.names import quoted
+
+    mask = Mask(analysis.sessions.log, disclosure_of(analysis))
+    learners = mask.real.learners
+    if len(learners.columns) > len(mask.attributes):
+        yield f"Attributes included: {quoted(mask.attributes) or 'none'} (--show adds one)."
+    if lettered := [
+        one for one in mask.attributes if is_text(learners[one]) and one not in mask.disclosure.levels
+    ]:
+        yield f"The groups of {quoted(lettered)} are called Group A, B and so on (--show-levels names them)."

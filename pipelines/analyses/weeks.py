@@ -9,7 +9,7 @@ from learnmap.pipelines.analyses.core.definition import Definition, Saved
 from learnmap.pipelines.analyses.core.settings import Seed, Settings
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.term.weekly_states import ENDED, Terms, fit_weeks, terms_in
-from learnmap.pipelines.inference.term.weeks import Weeks
+from learnmap.pipelines.inference.term.weeks import FEWEST_TO_TELL, Weeks
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
@@ -60,7 +60,10 @@ class WeeklyStates(Definition[WeekSettings, Weeks]):
         yield flat("weekly-states", f"What learners do in a {unit} of each state", weeks.profiles, "state")
         yield flat("weekly-mix", f"The share of the class in each state, by {unit}", weeks.mix, unit)
         yield matrix("weekly-transitions", f"From one {unit} to the next", weeks.transitions, "from")
-        yield flat("weekly-endings", "The kinds of path, and how they end", weeks.endings(), "kind")
+        endings = weeks.endings()
+        if weeks.grade:  # the quartiles of a few learners would tell their grades
+            endings.loc[endings["with a grade"] < FEWEST_TO_TELL, "lower quartile":] = None
+        yield flat("weekly-endings", "The kinds of path, and how they end", endings, "kind")
         yield flat("weekly-comebacks", "Coming back after being away", weeks.comebacks, f"{unit}s away")
 
     def learner_tables(self, weeks: Weeks, analysis: Analysis) -> Iterator[ResultTable]:
@@ -76,7 +79,7 @@ class WeeklyStates(Definition[WeekSettings, Weeks]):
         from learnmap.pipelines.figures.term.week_charts import endings_chart, weeks_timeline
 
         yield Chart(weeks_timeline(weeks), "Every learner's term", weeks.key)
-        if weeks.grade:
+        if weeks.grade and not analysis.anonymous:  # it has a dot for each learner's grade
             yield Chart(endings_chart(weeks), "How each kind of path ends")
 
     def section(self, weeks: Weeks, analysis: Analysis) -> Iterator[Block]:

@@ -17,7 +17,7 @@ Names = Mapping[str, str]
 SEAL = "masked_for"
 
 
-def masked_json(text: str, mask: Mask) -> str:
+def masked_json(text: str, mask: Mask, *, sealed: bool = True) -> str:
     """Return a model with its actions, other symbols and levels as the mask shows them.
 
     If any has changed, the model is sealed, so that `real_labels` knows the log when it meets it again.
@@ -25,7 +25,7 @@ def masked_json(text: str, mask: Mask) -> str:
     plain = orjson.loads(text)
     symbols, levels = _names(plain, mask)
     shown = _relabelled(plain, symbols, levels)
-    if shown != plain:
+    if sealed and shown != plain:
         shown[SEAL] = seal(mask, symbols, levels)
     for key in NAMES:
         names = shown.pop(key, ())

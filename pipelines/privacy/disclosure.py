@@ -7,6 +7,7 @@ import pandas as pd
 
 from learnmap.pipelines.checking import Written
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.text.names import first_column
 
 LETTERED = re.compile(r"(?i:group )?([A-Z])")
 AN_ID = re.compile(
@@ -20,12 +21,13 @@ class Disclosure(Written):
     """The attributes that others may see. No other attribute leaves, whatever it is called."""
 
     attributes: tuple[str, ...] = ()
-    levels: tuple[str, ...] = ()  # those of the attributes whose text is shown in place of “Group A”
+    levels: tuple[str, ...] = ()  # attributes that are shown with their text, in place of “Group A”
 
 
 def by_default(log: EventLog, *compared: str | None) -> Disclosure:
     """What is shown until the owner chooses: the attributes being compared, without their text."""
-    names = [name for name in log.learners if name in compared]
+    found = {first_column(log.learners.columns, name) for name in compared if name}
+    names = [name for name in log.learners if name in found]
     return Disclosure(attributes=tuple(name for name in names if not looks_like_an_id(log.learners[name])))
 
 

@@ -78,7 +78,8 @@ class Mask:
     @cached_property
     def attributes(self) -> dict[str, str]:
         """The chosen attributes, each with the name that it is shown under."""
-        chosen = [name for name in self.real.learners if name in self.disclosure.attributes]
+        wanted = {*self.disclosure.attributes, *self.disclosure.levels}
+        chosen = [name for name in self.real.learners if name in wanted]
         return dict(zip(chosen, told_apart(self.hide(str(name)) for name in chosen), strict=True))
 
     def attribute(self, name: object) -> str:
@@ -91,7 +92,7 @@ class Mask:
         """
         values = self.real.learners[name]
         lettered = lettered_levels(values) if is_text(values) else {}
-        if name not in self.disclosure.levels or name not in self.attributes:
+        if name not in self.disclosure.levels:
             return lettered
         words = PrivateWords(self.real, learners_only=True)
         return dict(zip(lettered, told_apart(map(words.hide, lettered)), strict=True))
@@ -130,7 +131,8 @@ class Mask:
         choices = set(texts_in(type(real).model_json_schema()))
 
         def shown(text: str) -> str:
-            return text if text in choices else names.get(text) or self.hide(text)
+            is_plain = text in choices or re.fullmatch(r"[\d.%]+", text)  # such as a cut at 50
+            return text if is_plain else names.get(text) or self.hide(text)
 
         plain = real.model_dump(exclude_unset=True, by_alias=True)
         return type(real).model_validate(replacing_texts(plain, shown))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.recipe import Coding, Recipe
 from learnmap.pipelines.logs.report import ImportReport, LearnerMatch
 
@@ -17,14 +16,6 @@ def pseudonyms(names: Iterable[str], secret: str) -> dict[str, str]:
     shuffled = sorted(names, key=lambda name: hmac.digest(secret.encode(), name.encode(), "sha256"))
     width = len(str(len(shuffled)))
     return {name: f"Learner P{number:0{width}}" for number, name in enumerate(shuffled, start=1)}
-
-
-def pseudonymise(log: EventLog, *, secret: str, shuffle: bool) -> EventLog:
-    from learnmap.pipelines.privacy.disclosure import by_default
-    from learnmap.pipelines.privacy.mask import Mask
-
-    mask = Mask(log, by_default(log, *log.learners.select_dtypes("number")), secret)
-    return mask.shuffled_log if shuffle else mask.log
 
 
 def session_settings(recipe: Recipe) -> Recipe:

@@ -214,5 +214,5 @@ def test_only_chosen_attributes_leave_and_their_text_only_on_request():
         "Class": ["Group B", "Group B", "Group B", "Group A"],
         "Team": ["Group A", "Group A", "Group B", "Group B"],
     }
-    shown = pseudonymise(log, "Led by", "Team", levels=chosen).learners
+    shown = pseudonymise(log, "Led by", "Team", levels=("Led by", "Team")).learners
     assert set(shown.to_numpy().ravel()) == {"Abel", "Zed", "Team …", "Owls"}

@@ -91,7 +91,7 @@ def test_a_recipe_and_its_results_give_the_same_words(log):
     assert text == found.methods
     assert "starting in the first state" in text
     assert "Grade up to 9" in text
-    assert "learners chosen by Grade." in methods(found.shown())[0][0]
+    assert "learners chosen by a hidden attribute." in methods(found.shown())[0][0]
 
 
 def test_what_has_no_text_is_refused(log):

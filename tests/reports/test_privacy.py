@@ -66,7 +66,9 @@ def test_no_file_names_anyone_unless_asked(analysis, tmp_path):
     for kept in ("&lt;script&gt;alert(1)&lt;/script&gt;", "Learner P", "Like …", "As … does", "[12.0,345.0]"):
         assert kept in report
     assert "Sorted by similarity" in report
-    assert [grade for grade in analysis.sessions.log.learners["Course total"] if f"{grade}" in report] == []
+    grades = analysis.sessions.log.learners["Course total"]
+    assert [grade for grade in (grades.min(), grades.max()) if f"{grade}" in report] == []
+    assert sum(f"{grade}" in report for grade in grades) <= 4  # those that are a quartile or a cut
 
     named = report_html(analysis)
     assert all(text in named for text in (NAMES[5], "Mr Xwtutorzq", TEACHER, "Sorted by Course total"))
@@ -113,7 +115,8 @@ def test_a_group_under_five_keeps_its_grades(term, split, told):
         term[0], learners=term[1], recipe=QUICK | {"staff": [TEACHER]}, by="Course total", split=split
     )
     assert (min(group.size for group in found.comparison.groups) >= 5) == told
-    assert ("Course total" in report_html(found.shown())) == told
+    report = report_html(found.shown())
+    assert [group.name in report for group in found.comparison.groups] == [told, told]
 
 
 def test_the_reason_for_leaving_something_out_stays_out(term):

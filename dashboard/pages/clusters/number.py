@@ -15,6 +15,7 @@ from learnmap.dashboard.pages.clusters.frame import count_switch
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.figures.charts.cluster_charts import criterion_plot
 from learnmap.pipelines.inference.findings import about_number
+from learnmap.pipelines.privacy.mask import Mask
 
 CRITERIA = {  # the usual name, a plain one, and what it means
     "bic": (
@@ -100,6 +101,9 @@ def render(found: Found) -> list[Any]:
 
 @callback(Output("mixture-file", "data"), Input("save-mixture", "n_clicks"), SCOPE, prevent_initial_call=True)
 def save_model(clicks: int | None, scope: ScopeData) -> Any:
-    return clicks and dcc.send_string(
-        shown_clusters(Scope.of(scope)).clusters.fit.model.to_json(), "clusters-model.json"
-    )
+    from learnmap.pipelines.models.masked import masked_json
+
+    if not clicks:
+        return None
+    fit = shown_clusters(Scope.of(scope)).clusters.fit
+    return dcc.send_string(masked_json(fit.model.to_json(), Mask(fit.sequences.log)), "clusters-model.json")

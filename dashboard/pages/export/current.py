@@ -17,7 +17,7 @@ from learnmap.dashboard.pages.compare.current import (
 from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_scene
 from learnmap.dashboard.pages.states import picture as state_graph
 from learnmap.dashboard.pages.states.current import current_states
-from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.scope import Choices, Scope
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.definition import definitions
 from learnmap.pipelines.analyses.core.plan import MapName, Plan
@@ -25,6 +25,14 @@ from learnmap.pipelines.analyses.map import MAP
 from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.figures.output.printing import FigureStyle
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.privacy.disclosure import Disclosure
+
+
+class ShownChoices(Choices):
+    """The attributes that the report and its tables hold. None is those being compared."""
+
+    stored_as = "shown"
+    shown: Disclosure | None = None
 
 
 def current_analysis(scope: Scope) -> Analysis:
@@ -44,6 +52,7 @@ def current_plan(scope: Scope) -> Plan:
         tables={one.name: one.for_recipe(analysis.settings(one), analysis) for one in asked},
         figures=FigureStyle(**dict(scope.chosen(FigureChoices))),
         maps=_views(scope) if analysis.result(MAP) else {},
+        shown=scope.chosen(ShownChoices).shown,
     )
 
 

@@ -3,14 +3,16 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
 
 from learnmap.dashboard.analyses import analysis_of
 from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.controls import download_button, dropdown
+from learnmap.dashboard.components.disclosure import chooser, chosen, control
 from learnmap.dashboard.components.parts import card, folded, hint, icon, lead, row
+from learnmap.dashboard.pages.export.current import ShownChoices, current_analysis
 from learnmap.dashboard.pages.export.files import file_content, recipe_text
-from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.analyses.compare import COMPARE
 from learnmap.pipelines.analyses.core.definition import definitions
@@ -18,7 +20,9 @@ from learnmap.pipelines.analyses.map import MAP
 from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.output.printing import COLUMNS
+from learnmap.pipelines.reports.masking import disclosure_of
 
+PLACE = "export"
 BUTTONS = {
     "report.html": "Download the report",
     "tables.xlsx": "Workbook",
@@ -43,15 +47,21 @@ def render(scope: Scope) -> list[Any]:
     style = scope.chosen(FigureChoices)
     report = card(
         html.Ul(_parts(scope), className="report-parts"),
-        # Never remembered: names are asked for each time.
+        title="In the report",
+    )
+    privacy = card(
+        # Never remembered: names are asked for on each visit.
         dmc.Switch(
             id="export-names",
             checked=False,
             label="Show learners' names",
-            description="In the report and the tables. Without this they hold pseudonyms, no addresses, "
-            "and no grades of fewer than five learners.",
+            description="The files then mask nothing, and may hold any attribute.",
         ),
-        title="In the report",
+        html.Div(
+            chooser(PLACE, scope.project.id, disclosure_of(current_analysis(scope))), id="export-masked"
+        ),
+        title="Privacy",
+        about="A report gives grades only as medians and quartiles of five or more learners.",
     )
     tables = card(
         row(*map(_button, ("tables.xlsx", "tables.zip", "tables.tex"))),
@@ -71,7 +81,10 @@ def render(scope: Scope) -> list[Any]:
     recipe = card(
         row(*map(_button, ("recipe.toml", "analysis.py"))),
         hint("They hold any names that you typed or chose, such as staff and filtered learners."),
-        folded("Show the recipe", html.Pre(recipe_text(scope), className="recipe-text", tabIndex=0)),
+        folded(
+            "Show the recipe",
+            html.Pre(recipe_text(scope), id="recipe-text", className="recipe-text", tabIndex=0),
+        ),
         title="Do it again",
         about="Your choices as a file. It gives the same numbers again, and works on next term's log.",
     )
@@ -84,6 +97,7 @@ def render(scope: Scope) -> list[Any]:
     return [
         lead(sentence, _button("report.html", "filled")),
         report,
+        privacy,
         html.Div([tables, figures, methods, recipe], className="columns export-cards"),
     ]
 
@@ -94,7 +108,7 @@ def _parts(scope: Scope) -> list[html.Li]:
         ("Findings and the map", True, "", ""),
         ("Comparison", found.result(COMPARE), "choose groups", "/compare"),
         ("Clusters", found.result(CLUSTERS), "find them", "/clusters"),
-        ("Hidden states", found.result(STATES), "find them", "/states"),
+        ("Hidden states", found.result(STATES), "find them", "/states/events"),
     ]
     listed = (MAP, COMPARE, CLUSTERS, STATES)
     others = {
@@ -141,9 +155,29 @@ def save(clicks: int | None, names: bool | None, scope: ScopeData) -> Any:
     return dcc.send_bytes(file_content(Scope.of(scope), name, names=names is True), name)
 
 
+@callback(Output("export-masked", "hidden"), Input("export-names", "checked"), prevent_initial_call=True)
+def hide_the_mask(names: bool) -> bool:
+    return names
+
+
 @callback(
-    Input("figure-width", "value"), Input("figure-greyscale", "checked"), SCOPE, prevent_initial_call=True
+    Output("recipe-text", "children"),
+    Input("figure-width", "value"),
+    Input("figure-greyscale", "checked"),
+    Input(control("attributes", PLACE, ALL), "value"),
+    Input(control("levels", PLACE, ALL), "value"),
+    SCOPE,
+    prevent_initial_call=True,
 )
-def choose_style(width: Any, greyscale: bool, data: ScopeData) -> None:
-    if Scope.of(data).change(FigureChoices, width=width, greyscale=greyscale):
-        redraw()
+def choose(width: Any, greyscale: bool, attributes: list[Any], levels: list[Any], data: ScopeData) -> Any:
+    """Only the recipe is drawn again, so that the switch for names stays as it is."""
+    scope = Scope.of(data)
+    changed = scope.change(FigureChoices, width=width, greyscale=greyscale)
+    if attributes and levels:
+        shown, before = chosen(attributes[0], levels[0]), disclosure_of(current_analysis(scope))
+        known = set(scope.whole.learners)
+        if set(shown.attributes) != known & {*before.attributes, *before.levels} or set(
+            shown.levels
+        ) != known & {*before.levels}:
+            changed |= scope.change(ShownChoices, shown=shown)
+    return recipe_text(Scope.of(data)) if changed else no_update

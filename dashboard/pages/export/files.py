@@ -37,7 +37,8 @@ def script_text(scope: Scope) -> str:
     project = scope.project
     demo = DEMO_CALLS.get(project.id)
     learners = None if demo else [one.name for one in project.learners] or None
-    log = demo or repr(project.log.name)
+    first, *others = project.log.sources or ("log.csv",)
+    log = demo or repr([first, *others] if others else first)
     return recipe_script(current_recipe(scope), current_plan(scope), log=log, learners=learners)
 
 

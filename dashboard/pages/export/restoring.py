@@ -5,6 +5,7 @@ from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.rule_editor import EditedRules
 from learnmap.dashboard.pages.activity.labelled import EDITOR
 from learnmap.dashboard.pages.data.robot import ChosenMapping
+from learnmap.dashboard.pages.export.current import ShownChoices
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.activity import ActivitySettings
@@ -20,5 +21,6 @@ def restore(scope: Scope, plan: Plan) -> None:
         else:
             keep_settings(scope, definition(name), settings.changed(skip=False))
     scope.choose(FigureChoices(**dict(plan.figures)))
+    scope.choose(ShownChoices(shown=plan.shown))
     for kind, view in plan.maps.items():
         store().choose(scope.project.id, "views", f"recipe {kind}", view)

@@ -137,5 +137,5 @@ def download(model_clicks: int | None, table_clicks: int | None, data: ScopeData
         return None
     patterns = patterns_of(Scope.of(data))
     if ctx.triggered_id == "save-patterns":
-        return dcc.send_bytes(patterns.model.to_json().encode(), "patterns.json")
+        return dcc.send_bytes(patterns.model.masked().to_json().encode(), "patterns.json")
     return dcc.send_bytes(csv_bytes(patterns.stretches.table), "stretches.csv")

@@ -6,19 +6,13 @@ import pandas as pd
 
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, columns, folded, lead
-from learnmap.dashboard.components.table import MOST_ROWS, table
-from learnmap.dashboard.components.whole_table import csv_download
+from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import number_control, select
-from learnmap.dashboard.pages.states.current import required_states
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.states import ChosenStates
 from learnmap.pipelines.figures.timelines.sequence_plots import distribution_plot
 from learnmap.pipelines.inference.timelines.row_order import grouping_attributes
-
-all_rows_button = csv_download(
-    "time-by-learner", lambda scope: _flat(required_states(scope).decoded.time_by_learner)
-)
 
 
 def render(scope: Scope, current: ChosenStates) -> list[Any]:
@@ -58,7 +52,6 @@ def render(scope: Scope, current: ChosenStates) -> list[Any]:
         ),
         card(
             table(_flat(decoded.time_by_learner), "time-by-learner", digits=1),
-            all_rows_button() if len(decoded.time_by_learner) > MOST_ROWS else None,
             title=f"Each learner’s {decoded.unit}",
         ),
     ]

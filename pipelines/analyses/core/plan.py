@@ -18,6 +18,7 @@ from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.figures.output.printing import FigureStyle
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.recipe_files import from_plain, read_plain, to_plain
+from learnmap.pipelines.privacy.disclosure import Disclosure
 from learnmap.pipelines.version import __version__
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ analysis.save_maps("maps")
 class _Looks(Written):
     figures: FigureStyle = FigureStyle()
     maps: dict[MapName, MapView] = Field(default_factory=dict)
+    shown: Disclosure | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Plan:
     tables: Mapping[str, Settings] = field(default_factory=dict)  # by the name of the analysis
     figures: FigureStyle = field(default_factory=FigureStyle)
     maps: Mapping[MapName, MapView] = field(default_factory=dict)  # only the fields that were set count
+    shown: Disclosure | None = None  # the attributes that saved files hold; None is those being compared
 
     def of(self, one: Definition[Given, Any]) -> Given:
         return cast(Given, self.tables.get(one.name) or one.settings())
@@ -89,7 +92,7 @@ class Plan:
             holder = rest.get(outer) if outer else rest
             if isinstance(holder, dict) and (table := holder.pop(key, None)) is not None:
                 tables[name] = checked(definition(name).settings, table, f"recipe, {place}")
-        return cls(tables, looks.figures, looks.maps)
+        return cls(tables, looks.figures, looks.maps, looks.shown)
 
     def to_plain(self) -> dict[str, Any]:
         """Return the tables of a recipe, without what has its default."""
@@ -107,6 +110,8 @@ class Plan:
                 for name, view in self.maps.items()
             },
         }
+        if self.shown is not None:
+            plain["shown"] = self.shown.model_dump(mode="json", exclude_defaults=True)
         return plain | {key: table for key, table in looks.items() if table}
 
 
