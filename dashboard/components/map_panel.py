@@ -14,6 +14,7 @@ from learnmap.dashboard.components.parts import icon
 from learnmap.dashboard.projects.opened import digest
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.core.plan import MapName, Plan
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.figures.maps.view import MapView, read_view
@@ -28,6 +29,13 @@ _BUILDERS: dict[str, SceneBuilder] = {}
 _NAMERS: dict[str, Namer] = {}
 MOST_VIEWS_AT_ONCE = 50
 LINKED = "linked"  # stands for the kind, in what linked maps share
+IN_RECIPES: dict[str, MapName] = {
+    "class": "class",
+    "difference": "difference",
+    "group": "groups",
+    "cluster": "clusters",
+    "states": "states",
+}
 
 # {"kind": "edge", "source", "target"}, {"kind": "node", "name"} or {"kind": None},
 # with "map" and "part" saying in which map it was clicked.
@@ -48,9 +56,18 @@ def _key(scope: Scope, kind: str, part: str) -> str:
 
 
 def _changes(scope: Scope, kind: str, part: str) -> dict[str, Any]:
-    """Only what the user changed is saved, so a scene's other defaults still apply."""
+    """Return what the user changed, or else their recipe. A scene's other defaults still apply."""
     view = store().chosen(scope.project.id, "views", view_name(scope, kind, part), MapView)
+    if not view.model_fields_set and (name := IN_RECIPES.get(kind)):
+        plan = Plan(maps={name: store().chosen(scope.project.id, "views", recipe_view_name(name), MapView)})
+        if plan.maps[name].model_fields_set:
+            view = read_view(plan.view_changes(name, _BUILDERS[kind](scope, part)))
     return view.model_dump(mode="json", exclude_unset=True)
+
+
+def recipe_view_name(name: MapName) -> str:
+    """Return where a project keeps the view that its recipe gave to maps of one kind."""
+    return f"recipe {name}"
 
 
 def saved_view(scope: Scope, kind: str, part: str = "", *, linked: bool = False) -> MapView:

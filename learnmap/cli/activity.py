@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from learnmap.cli.analysing import analysis_for, given, plan_of
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.disk import write_file
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 @with_inputs()
 def command(
     inputs: Inputs,
-    rules: Annotated[str, Option(metavar="NAME|FILE", help="A shipped set, or a TOML file.")] = "robot",
+    rules: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="A shipped set (robot by default), or a TOML file.")
+    ] = None,
     mapping: Annotated[
         Path | None, Option(help="A TOML file that maps the log's actions onto the nine robot actions.")
     ] = None,
@@ -43,26 +46,31 @@ def command(
 ) -> None:
     """Label each event of a robot log with an activity state and its reason."""
     inputs.check_outputs(output, also_read=codes or ())
+    from learnmap.pipelines.activity.robot import read_mapping
+    from learnmap.pipelines.activity.rules import rules_text
+    from learnmap.pipelines.analyses.activity import ACTIVITY
+    from learnmap.pipelines.analyses.activity_hidden import ACTIVITY_HIDDEN
+
+    options = given(rules=rules and rules_text(rules), mapping=mapping and read_mapping(mapping))
+    plan = plan_of(inputs).asking(ACTIVITY, **options)
     if follow:
         if hidden or codes or diagram or output or len(inputs.logs) != 1:
             raise LearnmapError("--follow takes one file, and no --hidden, --codes, --diagram or --output.")
-        _follow(inputs, rules=rules, mapping=mapping, prompts=prompts)
+        _follow(inputs, rules=plan.of(ACTIVITY).rule_set, mapping=plan.of(ACTIVITY).mapping, prompts=prompts)
         return
     if (output.suffix.lower() if output else None) not in ((".svg",) if diagram else (None, ".csv")):
         raise LearnmapError("Give -o NAME.csv for the events, or --diagram LEARNER with -o NAME.svg.")
 
     from learnmap.pipelines.activity.export import events_table
-    from learnmap.pipelines.activity.hidden import hidden_activity
     from learnmap.pipelines.activity.human_codes import coder_agreement, read_codes
     from learnmap.pipelines.activity.interventions import read_prompts
-    from learnmap.pipelines.activity.robot import activity
     from learnmap.pipelines.activity.sentences import about_states, cautions
     from learnmap.pipelines.figures.timelines.sequence_diagram import sequence_diagram
     from learnmap.pipelines.reports.tables import csv_bytes
 
     coded, wording = read_codes(*codes or ()), read_prompts(prompts)
-    labels = activity(inputs.read(), rules=rules, mapping=mapping)
-    model = hidden_activity(labels, seed=inputs.seed) if hidden else None
+    analysis = analysis_for(inputs, plan.asking(ACTIVITY_HIDDEN) if hidden else plan)
+    labels, model = analysis.require(ACTIVITY), analysis.require(ACTIVITY_HIDDEN) if hidden else None
     alphas = coder_agreement(labels, coded) if codes else None
     if output and diagram:
         sequence_diagram(labels, diagram, codes=coded).save(output)

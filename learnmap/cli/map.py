@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from learnmap.cli.analysing import plan_of
 from learnmap.cli.options import Inputs, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.cli.sharing import Names
@@ -21,12 +22,13 @@ def command(
     inputs: Inputs,
     output: Annotated[Path | None, output_option("Save the map as .svg, .png or .pdf.")] = None,
     layout: Annotated[
-        Literal["network", "tall", "circle"], typer.Option(help="Where actions go.", rich_help_panel=PANEL)
-    ] = "network",
+        Literal["network", "tall", "circle"] | None,
+        typer.Option(help="Where actions go: network if left out.", rich_help_panel=PANEL),
+    ] = None,
     measure: Annotated[
-        Literal["probability", "count", "learners", "time"],
-        typer.Option(help="What edges are labelled with.", rich_help_panel=PANEL),
-    ] = "probability",
+        Literal["probability", "count", "learners", "time"] | None,
+        typer.Option(help="What edges are labelled with: probability if left out.", rich_help_panel=PANEL),
+    ] = None,
     top: Annotated[
         int | None,
         typer.Option(min=1, help="Draw this many of the most frequent actions.", rich_help_panel=PANEL),
@@ -35,7 +37,10 @@ def command(
         float | None,
         typer.Option(min=0, max=1, help="Hide less probable edges; 0.05 if left out.", rich_help_panel=PANEL),
     ] = None,
-    loops: Annotated[bool, typer.Option(help="Draw self-loops.", rich_help_panel=PANEL)] = True,
+    loops: Annotated[
+        bool | None,
+        typer.Option("--loops/--no-loops", help="Draw self-loops, as by default.", rich_help_panel=PANEL),
+    ] = None,
     names: Names = False,
 ) -> None:
     """The first-order Markov map: what learners do next."""
@@ -44,8 +49,20 @@ def command(
 
     model = markov(inputs.read().sessions())
     if output:
-        threshold = {} if hide_below is None else {"hide_below": hide_below}
-        model.save(output, names=names, layout=layout, measure=measure, actions=top, loops=loops, **threshold)
+        plan = plan_of(inputs)
+        view = plan.view_changes("class", model._scene) | plan.figures.model_dump(exclude_defaults=True)
+        options = {
+            "layout": layout,
+            "measure": measure,
+            "actions": top,
+            "hide_below": hide_below,
+            "loops": loops,
+        }
+        if layout not in (None, view.get("layout", "network")):  # nodes were dragged in another layout
+            view.pop("positions", None)
+        model.save(
+            output, names=names, **view | {name: one for name, one in options.items() if one is not None}
+        )
     if inputs.as_json:
         print_json(
             {

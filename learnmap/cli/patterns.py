@@ -1,11 +1,13 @@
 """`learnmap patterns`: learning processes found by an LSTM, or labelled by a saved one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from learnmap.cli.analysing import analysis_for, plan_of, progress_bar
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.cli.sharing import Names
@@ -14,7 +16,6 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.patterns.settings import Preset, Settings, require_extra
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.logs.sequences import Sequences
     from learnmap.pipelines.patterns.results import Patterns
     from learnmap.pipelines.patterns.stretches import Stretches
 
@@ -59,6 +60,7 @@ def command(
     """Find learning processes: embed windows of actions with an LSTM, and cluster them."""
     require_extra()
     from learnmap.api import activity, inference, patterns
+    from learnmap.pipelines.analyses.patterns import PATTERNS
 
     given: dict[str, Any] = {
         "preset": preset,
@@ -75,7 +77,11 @@ def command(
             "Saved patterns bring their own settings. Leave out --model, or the training options."
         )
     inputs.check_outputs(save, output, also_read=[model])
-    sessions = inputs.read().sessions()
+    plan = plan_of(inputs)
+    analysis = analysis_for(
+        inputs, plan.asking(PATTERNS, settings=replace(plan.of(PATTERNS).settings, **settings))
+    )
+    sessions = analysis.sessions
     # Mistakes in these should not wait for the end of the training.
     if by:
         inference.groups(sessions, by, split=split)
@@ -86,7 +92,8 @@ def command(
         stretches = patterns.load_patterns(model).label(sessions)
         reports = [_about_labels(stretches)]
     else:
-        found = _find(sessions, settings | {"seed": inputs.seed})
+        with progress_bar() as reporter:
+            found = replace(analysis, reporter=reporter).require(PATTERNS).patterns
         stretches, reports = found.stretches, [_about_patterns(found)]
         if save:
             found.model.save(save, names=names)
@@ -100,19 +107,6 @@ def command(
         print_json({key: value for plain, _ in reports for key, value in plain.items()})
     else:
         print_lines(["\n\n".join("\n".join(lines) for _, lines in reports)])
-
-
-def _find(sessions: "Sequences", settings: dict[str, Any]) -> "Patterns":
-    from rich.console import Console
-
-    from learnmap.pipelines.patterns.discovery import PatternProgress, find_patterns
-
-    with Console(stderr=True).status("Starting") as status:
-
-        def show(step: PatternProgress) -> None:
-            status.update(step.message + (f" (loss {step.curve[-1].stopping:.3f})" if step.curve else ""))
-
-        return find_patterns(sessions, progress=show, **settings)
 
 
 def _write(stretches: "Stretches", path: Path) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 from pydantic import Field
 
-from learnmap.pipelines.activity.labelling import Labels, label
-from learnmap.pipelines.activity.robot import robot_sessions
+from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.robot import activity, robot_sessions
 from learnmap.pipelines.activity.rules import RuleSet, parse_rules, read_rules
 from learnmap.pipelines.activity.sentences import about_states
 from learnmap.pipelines.analyses.core.analysis import Analysis
@@ -44,7 +44,7 @@ class Activity(Definition[ActivitySettings, Labels]):
     result_type = Labels
 
     def run(self, settings: ActivitySettings, analysis: Analysis) -> Labels:
-        return label(self.sessions(settings, analysis), settings.rule_set)
+        return activity(analysis.sessions.log, rules=settings.rule_set, mapping=settings.mapping)
 
     def sessions(self, settings: ActivitySettings, analysis: Analysis) -> Sequences:
         """Return the sessions in the nine robot actions."""

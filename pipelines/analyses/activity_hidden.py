@@ -15,12 +15,13 @@ from learnmap.pipelines.analyses.core.blocks import (
 )
 from learnmap.pipelines.analyses.core.definition import Definition, Saved
 from learnmap.pipelines.analyses.core.fits import fingerprint, loaded_fits, saved_fits, search
-from learnmap.pipelines.analyses.core.settings import Settings, Shown
+from learnmap.pipelines.analyses.core.settings import Seed, Settings, Shown
 from learnmap.pipelines.figures.charts.activity_charts import confusion_heat_map
 from learnmap.pipelines.logs.sequences import Sequences
 
 
 class HiddenActivitySettings(Settings):
+    seed: Seed = 0
     count: Shown[int | None] = None
     # By a hidden state's number and the activity states that are proposed for it, early and late.
     names: Shown[dict[str, tuple[str, str]]] = Field(default_factory=dict)
@@ -31,6 +32,7 @@ class Observed(Settings):
 
     mapping: tuple[tuple[str, str], ...]
     pace: tuple[str, str]
+    seed: Seed = 0
 
 
 class ActivityHidden(Definition[HiddenActivitySettings, HiddenActivity]):
@@ -49,12 +51,21 @@ class ActivityHidden(Definition[HiddenActivitySettings, HiddenActivity]):
 
     def question(self, settings: HiddenActivitySettings, analysis: Analysis) -> Observed:
         mapping = tuple(sorted(analysis.settings(ACTIVITY).mapping.items()))
-        return Observed(mapping=mapping, pace=analysis.require(ACTIVITY).rules.pace)
+        return Observed(mapping=mapping, pace=analysis.require(ACTIVITY).rules.pace, seed=settings.seed)
 
     def run(self, settings: Observed, analysis: Analysis) -> Saved:
-        sessions = ACTIVITY.sessions(ActivitySettings(mapping=dict(settings.mapping)), analysis)
+        if ACTIVITY.name in analysis.plan.tables:
+            sessions = analysis.require(ACTIVITY).sessions
+        else:  # a job, which is not given the rules
+            sessions = ACTIVITY.sessions(ActivitySettings(mapping=dict(settings.mapping)), analysis)
         return saved_fits(
-            search(sessions, analysis, states=STATE_COUNTS, **fit_options(sessions, settings.pace))
+            search(
+                sessions,
+                analysis,
+                states=STATE_COUNTS,
+                seed=settings.seed,
+                **fit_options(sessions, settings.pace),
+            )
         )
 
     def save(self, found: Saved) -> Saved:

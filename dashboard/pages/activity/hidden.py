@@ -7,14 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from dash import ALL, Input, State, callback, html
 
+from learnmap.dashboard.analyses import change_settings, rename
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, columns, folded, hint, lead, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
 from learnmap.dashboard.jobs import job_panel
-from learnmap.dashboard.jobs.fits import fingerprint
-from learnmap.dashboard.pages.activity.hidden_model import HiddenChoices, hidden_job, required_hidden
+from learnmap.dashboard.pages.activity.hidden_model import hidden_job, required_hidden
 from learnmap.dashboard.pages.activity.labelled import caution_notes, sessions_of
 from learnmap.dashboard.pages.activity.meetings import meeting_select, meeting_timelines
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
@@ -25,6 +25,7 @@ from learnmap.pipelines.activity.sentences import (
     about_hidden,
     about_hidden_state,
 )
+from learnmap.pipelines.analyses.activity_hidden import ACTIVITY_HIDDEN
 from learnmap.pipelines.figures.charts.activity_charts import (
     confusion_heat_map,
     hidden_tracks,
@@ -128,8 +129,8 @@ def _names(hidden: HiddenActivity) -> html.Section:
     )
 
 
-def _keep_names(scope: Scope, hidden: HiddenActivity, names: dict[str, tuple[str, str]]) -> None:
-    scope.change(HiddenChoices, names=scope.chosen(HiddenChoices).names | {fingerprint(hidden.fit): names})
+def _keep_names(scope: Scope, names: dict[str, tuple[str, str]]) -> None:
+    rename(scope, ACTIVITY_HIDDEN, names)
     redraw()
 
 
@@ -147,19 +148,19 @@ def keep_names(clicks: int | None, typed: list[str], data: ScopeData) -> None:
         hidden = required_hidden(scope := Scope.of(data))
         names = dict(zip(hidden.names.index, zip(typed[::2], typed[1::2], strict=True), strict=True))
         hidden.named(names)  # refuses an empty name
-        _keep_names(scope, hidden, names)
+        _keep_names(scope, names)
 
 
 @callback(Input("propose-names", "n_clicks"), TYPED_NAMES, SCOPE, prevent_initial_call=True)
 def propose_names(clicks: int | None, _: list[str], data: ScopeData) -> None:
     """It takes the typed names only so that the redraw may replace them."""
     if clicks:
-        _keep_names(scope := Scope.of(data), required_hidden(scope), {})
+        _keep_names(Scope.of(data), {})
 
 
 @callback(Input("hidden-count", "value"), SCOPE, prevent_initial_call=True)
 def choose_count(value: str, data: ScopeData) -> None:
     scope = Scope.of(data)
     if int(value) in STATE_COUNTS and int(value) != len(required_hidden(scope).names):
-        scope.change(HiddenChoices, count=int(value))
+        change_settings(scope, ACTIVITY_HIDDEN, count=int(value))
         redraw()

@@ -2,19 +2,11 @@
 
 from typing import Any
 
-from pydantic import Field
-
-from learnmap.dashboard.analyses import change_settings, job_of, rename, required, result_of
+from learnmap.dashboard.analyses import job_of, required, result_of
 from learnmap.dashboard.jobs import Job
-from learnmap.dashboard.scope import Choices, Scope
+from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.analyses.activity_hidden import ACTIVITY_HIDDEN
-
-
-class HiddenChoices(Choices):
-    stored_as = "activity hidden states"
-    count: int | None = None
-    names: dict[str, dict[str, tuple[str, str]]] = Field(default_factory=dict)
 
 
 def hidden_job(scope: Scope) -> Job[Any, Any]:
@@ -22,12 +14,6 @@ def hidden_job(scope: Scope) -> Job[Any, Any]:
 
 
 def required_hidden(scope: Scope) -> HiddenActivity:
-    if (chosen := scope.chosen(HiddenChoices)) != HiddenChoices():
-        scope.choose(HiddenChoices())
-        if chosen.count:
-            change_settings(scope, ACTIVITY_HIDDEN, count=chosen.count)
-        for names in chosen.names.values():
-            rename(scope, ACTIVITY_HIDDEN, names)
     return required(scope, ACTIVITY_HIDDEN)
 
 

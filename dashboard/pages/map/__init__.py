@@ -3,8 +3,8 @@
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages.map import (
     certainty,
+    conformance,
     flowchart,
-    following,
     key_actions,
     long_run,
     matrix,
@@ -26,7 +26,7 @@ PAGE = Page(
         Section("paths", "Common paths", paths.render, group="Paths"),
         Section("variants", "Whole sessions", variants.render, group="Paths"),
         Section("flowchart", "Flowchart", flowchart.render, group="Paths"),
-        Section("intended", "Intended path", following.render, group="Paths"),
+        Section("intended", "Intended path", conformance.render, group="Paths"),
         Section("certainty", "Certainty", certainty.render, group="Statistics"),
         Section("key-actions", "Key actions", key_actions.render, group="Statistics"),
         Section("long-run", "Long run", long_run.render, group="Statistics"),

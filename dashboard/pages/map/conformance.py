@@ -1,4 +1,4 @@
-"""Who follows the intended path, and where the class departs from it."""
+"""Conformance: who follows the intended path, and where the class departs from it."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,7 +6,7 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, columns, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.jobs import job_panel
-from learnmap.dashboard.pages.map.intended import conformance_job, editor
+from learnmap.dashboard.pages.map.conformance_editor import conformance_job, editor
 from learnmap.dashboard.scope import Scope
 
 if TYPE_CHECKING:
