@@ -18,8 +18,8 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.results.fitted import Fit, Selection
-from learnmap.pipelines.models.results.scored import Scored
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.reports import methods as writing
 
@@ -27,7 +27,7 @@ __all__ = ["methods"]
 
 
 def methods(*results: object) -> str:
-    """Paragraphs for a paper, and the works that they cite: `print(lm.methods(sessions, fit, comparison))`.
+    """Write paragraphs for a paper, with their references: `print(lm.methods(sessions, fit, comparison))`.
 
     Each result says how it was made, and on which sessions. A range of models stands for its `best`,
     unless one of its fits is given too.

@@ -18,6 +18,7 @@ from learnmap.api.timelines import HiddenStates, hidden_states, index_plot, stat
 from learnmap.pipelines.activity.agreement import Agreement
 from learnmap.pipelines.activity.hidden import HiddenActivity
 from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts import (
     activity_charts,
     cluster_charts,
@@ -31,6 +32,8 @@ from learnmap.pipelines.figures.charts.state_charts import emission_heat_map
 from learnmap.pipelines.figures.maps import evidence_figures
 from learnmap.pipelines.figures.maps.comparison_maps import pair_scene
 from learnmap.pipelines.figures.state_colours import colours_for_states
+from learnmap.pipelines.figures.term import course_charts, week_charts
+from learnmap.pipelines.figures.term.attention_chart import attention_chart
 from learnmap.pipelines.figures.timelines import sequence_plots
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
 from learnmap.pipelines.figures.timelines.tracks import Track, action_track
@@ -43,6 +46,10 @@ from learnmap.pipelines.inference.intervals import MapIntervals
 from learnmap.pipelines.inference.maps.order import OrderTest
 from learnmap.pipelines.inference.maps.structure import Communities, LongRun
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.inference.term.attention import Attention
+from learnmap.pipelines.inference.term.course import Course
+from learnmap.pipelines.inference.term.hindsight import Hindsight
+from learnmap.pipelines.inference.term.weeks import Weeks
 from learnmap.pipelines.inference.timelines.rows import Positions, Rows
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.mining.conformance import Conformance
@@ -179,6 +186,30 @@ def _selection(selection: Selection) -> Figure:
     if table["clusters"].nunique() == 1:
         return states_plot(selection)
     return _dots([one.model.title for one in selection.fits], table["bic"], "BIC (lower is better)", ",.0f")
+
+
+# The term
+
+draw.register(Attention, attention_chart)
+draw.register(Hindsight, week_charts.hindsight_chart)
+
+
+@draw.register
+def _course(course: Course, *, by_grade: bool = False, moves: bool = False) -> Figure:
+    if by_grade and moves:
+        raise LearnmapError("The map of moves is not split by grade. Ask for one of by_grade and moves.")
+    if by_grade and course.by_grade is None:
+        raise LearnmapError("There are no grades to split by. Give read_log a gradebook as `learners`.")
+    return (
+        course_charts.moves_chart(course) if moves else course_charts.items_chart(course, by_grade=by_grade)
+    )
+
+
+@draw.register
+def _weeks(weeks: Weeks, *, graph: bool = False) -> Map | Figure:
+    return (
+        Map(week_charts.weeks_scene(weeks), weeks.terms.log) if graph else week_charts.weeks_timeline(weeks)
+    )
 
 
 # Process mining, activity states and patterns

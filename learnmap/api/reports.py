@@ -45,21 +45,25 @@ File = str | PathLike[str]
 
 
 class Analysis(analysis.Analysis):
-    """Its results hold real names. What it saves holds pseudonyms, the same in each file, unless `names`."""
+    """This holds every result of one recipe, under real names.
+
+    What it saves holds pseudonyms, the same in each file, unless `names` is given.
+    """
 
     @cached_property
     def map(self) -> MarkovMap:
+        """Return the map of the whole class."""
         return MarkovMap(self.sessions)
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """The comparison of groups, if one was asked for."""
+        """Return the comparison of groups, if one was asked for."""
         found = self.result(COMPARE)
         return Comparison(*(getattr(found, one.name) for one in fields(found))) if found else None
 
     @cached_property
     def clusters(self) -> Clusters | None:
-        """The clusters, in the recipe's number and under its names."""
+        """Return the clusters, in the recipe's number and under its names."""
         if not (chosen := self.result(CLUSTERS)):
             return None
         proposed = chosen.settings.count != chosen.count
@@ -67,13 +71,13 @@ class Analysis(analysis.Analysis):
 
     @property
     def strategies(self) -> Strategies | None:
-        """The learners' strategies, if there are several clusters."""
+        """Return the learners' strategies, if there are several clusters."""
         chosen = self.result(CLUSTERS)
         return chosen.strategies if chosen and chosen.count > 1 else None
 
     @cached_property
     def states(self) -> HiddenStates | None:
-        """The hidden states, in the recipe's number and under its names."""
+        """Return the hidden states, in the recipe's number and under its names."""
         if not (chosen := self.result(STATES)):
             return None
         proposed = chosen.settings.shown != len(chosen.names)
@@ -81,22 +85,22 @@ class Analysis(analysis.Analysis):
 
     @property
     def state_fit(self) -> "Fit | None":
-        """The model behind `states`."""
+        """Return the model behind `states`."""
         chosen = self.result(STATES)
         return chosen.fit if chosen else None
 
     @property
     def patterns(self) -> Patterns | None:
-        """The patterns, under the recipe's names."""
+        """Return the patterns, under the recipe's names."""
         chosen = self.result(PATTERNS)
         return chosen.patterns if chosen else None
 
     def save_report(self, path: File, *, names: bool = False) -> None:
-        """One HTML file that works offline."""
+        """Write one HTML file that works offline."""
         write_file(path, report_html(self.shown(names=names)).encode())
 
     def save_tables(self, path: File, *, names: bool = False) -> None:
-        """A workbook (.xlsx), the models' tables in LaTeX (.tex), or a folder of CSV files (no ending)."""
+        """Write a workbook (.xlsx), the models' tables in LaTeX (.tex), or a folder of CSV files."""
         ending, shown = table_ending(path), self.shown(names=names)
         if ending:
             write_file(path, files.workbook(shown) if ending == ".xlsx" else files.latex_file(shown))
@@ -104,28 +108,28 @@ class Analysis(analysis.Analysis):
             _write_folder(path, files.csv_files(shown))
 
     def save_sequences(self, path: File, *, names: bool = False) -> None:
-        """The CSV of `wide_sequences`."""
+        """Write the CSV of `wide_sequences`."""
         write_file(path, csv_bytes(wide_table(self.shown(names=names)).frame))
 
     def save_maps(self, folder: File, *, names: bool = False) -> None:
-        """Every map as SVG, PDF and PNG, in the recipe's arrangement and style."""
+        """Write every map as SVG, PDF and PNG, in the recipe's arrangement and style."""
         _write_folder(folder, files.map_files(self.shown(names=names)))
 
     def save_charts(self, folder: File, *, names: bool = False) -> None:
-        """The report's charts as SVG, PDF and PNG, in the recipe's style. See `save_chart`."""
+        """Write the report's charts as SVG, PDF and PNG, in the recipe's style. See `save_chart`."""
         _write_folder(folder, files.chart_files(self.shown(names=names)))
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By the names of their sheets."""
+        """Return every table, by the name of its sheet."""
         return {name: table.frame for name, table in files.all_tables(self).items()}
 
     @property
     def methods(self) -> str:
-        """Paragraphs for a paper, from the settings that were used, and the works that they cite."""
+        """Write paragraphs for a paper from the settings that were used, with the works that they cite."""
         return as_text(*methods(self))
 
     def shown(self, *, names: bool = False) -> analysis.Analysis:
-        """As its files show it."""
+        """Return the analysis as its files show it."""
         return self if names else self._anonymous
 
     @cached_property

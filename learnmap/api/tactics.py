@@ -71,7 +71,7 @@ def clusters(fit: "Fit | Selection", names: Sequence[str] | None = None) -> Clus
     Without `names`, each is called after the actions that mark it out.
 
     >>> import learnmap as lm
-    >>> sessions = lm.sequences(["ababab"] * 6 + ["cccccc"] * 4)
+    >>> sessions = lm.sequences(["ababab"] * 6 + ["aaaabbbb"] * 4)
     >>> found = lm.clusters(lm.fit(sessions, clusters=2), names=["Switching", "Staying"])
     >>> found.sizes["count"].to_dict()
     {'Switching': 6, 'Staying': 4}

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from learnmap.cli.analysing import plan_of
-from learnmap.cli.options import Inputs, output_option, with_inputs
+from learnmap.cli.options import Inputs, Names, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from learnmap.cli.sharing import Names
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.markov import MarkovModel

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from learnmap.pipelines.analyses.core.recipe_reuse import CarriedLog
     from learnmap.pipelines.logs.event_log import EventLog
 
+Names = Annotated[
+    bool, typer.Option("--names", help="Keep real names in saved files, which otherwise mask them.")
+]
 PANEL = "Reading the log"
 SETTINGS = [setting for setting in fields(Recipe) if "help" in setting.metadata]
 

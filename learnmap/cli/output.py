@@ -11,11 +11,18 @@ _CONTROL_CHARACTERS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160
 
 
 def print_json(result: Mapping[str, Any]) -> None:
-    """One JSON object. Arrays become lists, and NaN becomes null."""
+    """Print one JSON object. Arrays become lists, times become ISO text, and NaN becomes null."""
     import orjson
 
-    text = orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY, default=lambda array: array.tolist())
-    typer.echo(text)
+    typer.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    import pandas as pd
+
+    if value is pd.NaT or value is pd.NA:
+        return None
+    return value.isoformat() if isinstance(value, pd.Timestamp) else value.tolist()
 
 
 def print_lines(lines: Iterable[str], *, to_stderr: bool = False) -> None:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from learnmap.cli.analysing import analysis_for, plan_of, progress_bar
-from learnmap.cli.options import Inputs, Split, output_option, with_inputs
+from learnmap.cli.options import Inputs, Names, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from learnmap.cli.sharing import Names
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.patterns.settings import Preset, Settings, require_extra

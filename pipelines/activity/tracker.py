@@ -55,7 +55,8 @@ class _Learner:
 class Tracker:
     """A tracker gives each event, as it happens, the label that `activity` gives it afterwards.
 
-    >>> tracker = Tracker()
+    >>> import learnmap as lm
+    >>> tracker = lm.Tracker()
     >>> [tracker.update(action, time).state for action, time in [("CR", 0), ("Block update", 20)]]
     ['Monitoring and Testing', 'Reflect and Repair']
     """

@@ -27,7 +27,8 @@ def sequences(
     list is its own learner without it), and `attributes` is indexed by those names. A learner's
     lists are brought together, and learners keep the order in which they first appear.
 
-    >>> sequences([["read", "quiz"], ["read", None, "forum"]]).actions
+    >>> import learnmap as lm
+    >>> lm.sequences([["read", "quiz"], ["read", None, "forum"]]).actions
     ('forum', 'quiz', 'read')
     """
     labels = pd.Series(list(chain.from_iterable(lists)), dtype=object).astype("str")

@@ -19,7 +19,7 @@ from learnmap.pipelines.text.names import quoted
 from learnmap.pipelines.version import __version__
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results.scored import Scored
+    from learnmap.pipelines.models.model import Scored
 
 REFERENCES = {
     "Benjamini & Hochberg, 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery "

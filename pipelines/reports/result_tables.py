@@ -29,7 +29,7 @@ def wide_table(analysis: Analysis) -> ResultTable:
 
 
 def wide_sequences(sessions: Sequences) -> pd.DataFrame:
-    """A row for each session, with its actions in T1, T2 and so on, as TraMineR, seqHMM and tna read them.
+    """Return a row for each session, with its actions in T1, T2 and so on, for TraMineR, seqHMM and tna.
 
     A cell is missing where the action is, and after the session's end.
     """

@@ -122,7 +122,7 @@ class Analysis:
 
     @cached_property
     def class_scene(self) -> "Scene":
-        """The class's map as it first opens, by which other maps are laid out."""
+        """Return the class's map as it first opens, by which other maps are laid out."""
         from learnmap.pipelines.figures.maps.markov_map import markov_scene
 
         return markov_scene(self.map, layout=self.layout)
@@ -133,7 +133,7 @@ class Analysis:
 
     @property
     def attributes(self) -> pd.DataFrame:
-        """The attributes that can split the learners who have a session."""
+        """Return the attributes that can split the learners who have a session."""
         return self.cached("usable attributes", lambda: attributes_of(self.sessions))
 
     @property
@@ -152,12 +152,12 @@ class Analysis:
 
     @property
     def findings(self) -> dict[str, str]:
-        """The Overview's sentences, by their titles."""
+        """Return the Overview's sentences, by their titles."""
         return {finding.title: finding.sentence for _, finding in self.ranked_findings() if finding.sentence}
 
     @property
     def not_applicable(self) -> dict[str, str]:
-        """Why an analysis that is made by default does not suit this log, by its title."""
+        """Say why an analysis that is made by default does not suit this log, by its title."""
         reasons = {}
         for one in definitions():
             if one.always and called(one) not in self.left_out and self.result(one) is None:
@@ -169,6 +169,7 @@ class Analysis:
 
     @property
     def cautions(self) -> list[str]:
+        """Say what of the recipe was left out, and why."""
         missing = (f"Left out: {title}. {reason}".strip() for title, reason in self.left_out.items())
         return [*self.notes, *missing]
 

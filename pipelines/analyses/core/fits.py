@@ -9,7 +9,6 @@ import pandas as pd
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.definition import Definition, Given, Result, Saved
-from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.tactics.cluster_names import numbered_if_alike
 from learnmap.pipelines.logs.sequences import Sequences
 
@@ -71,7 +70,7 @@ def loaded_fits(saved: Saved, sessions: Sequences) -> "Selection":
     # Through a read-only link, the model may name an action whose name is hidden from the sessions.
     for channel in models[0].channels:
         if channel.columns == (ACTION,) and channel.symbols != sessions.actions:
-            raise LearnmapError("The model has other actions than the sessions.")
+            raise ValueError("The model has other actions than the sessions.")
     data = models[0].score(sessions).data
     fits = tuple(
         Fit(

@@ -41,7 +41,7 @@ def state_scene(
     emissions = [model.emissions(cluster, channel=channel.name) for channel in model.channels]
     count = len(emissions[0])
     names = state_names(model, cluster) if names is None else checked_names(names, count)
-    first = int(model.layout.first_state[model.position(cluster)])
+    first = int(model.shape.first_state[model.position(cluster)])
     palettes = [np.array(colours) for colours in symbol_colours(model)]
     nodes = [
         Node(

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
-from learnmap.pipelines.inference.timelines.rows import *  # noqa: F403
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 MOST_LABELS = 24

@@ -30,12 +30,12 @@ class Attention(Result):
 
     @property
     def as_of(self) -> date:
-        """The last day that was used."""
+        """Return the last day that was used."""
         return date_of(self.standing.day)
 
     @property
     def week(self) -> int:
-        """The week of the course that this day is in, from 1."""
+        """Return the week of the course that this day is in, from 1."""
         return self.standing.week
 
     @cached_property
@@ -51,12 +51,12 @@ class Attention(Result):
 
     @property
     def listed(self) -> pd.DataFrame:
-        """The rows of the few who need a word, who are at most a quarter of the class."""
+        """Return the rows of the few who need a word, who are at most a quarter of the class."""
         return self._table[self._table["listed"]].drop(columns="listed")
 
     @property
     def sentences(self) -> list[str]:
-        """What the list says, in plain words. They name nobody."""
+        """Say what the list shows, in plain words that name nobody."""
         standing, day = self.standing, f"{self.as_of.day} {self.as_of:%B %Y}"
         when = f"At the end of the course, on {day}" if self.is_over else f"On {day}, in week {self.week}"
         if self.week < 2:

@@ -38,7 +38,7 @@ class Course(Result):
 
     @property
     def items(self) -> pd.DataFrame:
-        """A row for each item: who opened it, in which week half of them had, and who came back to it."""
+        """List each item with who opened it, in which week half of them had, and who came back to it."""
         reach = self.reach
         handed_in = reach.count(reach.hand_ins["item"])
         table = pd.DataFrame(
@@ -62,7 +62,7 @@ class Course(Result):
 
     @property
     def moves(self) -> pd.DataFrame:
-        """How many learners went on, skipped or went back from one item to another, across sessions."""
+        """Count the learners who went on, skipped or went back from one item to another, across sessions."""
         names, moves = np.array(self.reach.names, object), self.move_counts
         return moves.assign(**{end: names[moves[end]] for end in ("from", "to")})
 
@@ -78,7 +78,7 @@ class Course(Result):
 
     @property
     def by_grade(self) -> pd.DataFrame | None:
-        """The share of the upper and of the lower half by grade who opened each item, if there are grades."""
+        """Return the share of the upper and lower half by grade who opened each item, or None."""
         if self.grades is None:
             return None
         reach, grades = self.reach, self.grades.where(self.reach.cohort >= 0)
@@ -124,7 +124,7 @@ class Course(Result):
 
     @property
     def sentences(self) -> list[str]:
-        """What the items say, in plain words, with the most telling first."""
+        """Say what the items show, in plain words, with the most telling first."""
         found = (self.thinning[0], self._about_rush(), self.going_back, self._about_neglect())
         return [sentence for sentence in found if sentence] or [
             f"The class opened {counted(len(self.titles), 'item')}, and no part of the course lost it."

@@ -33,7 +33,7 @@ class Hindsight(Result):
 
     @property
     def sentences(self) -> list[str]:
-        """The verdict on week 4, or on the nearest week that can be judged."""
+        """Return the verdict on week 4, or on the nearest week that can be judged."""
         week = self.weeks.index[np.abs(self.weeks.index - TYPICAL_WEEK).argmin()]
         row, low = self.weeks.loc[week], f"{self.grade} under {self.below:g}"
         verdict = (

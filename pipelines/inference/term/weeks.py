@@ -53,12 +53,12 @@ class Weeks(Result):
 
     @property
     def unit(self) -> str:
-        """Either "week" or "day"."""
+        """This is either "week" or "day"."""
         return self.terms.unit
 
     @property
     def starts(self) -> list[date]:
-        """The first day of each week. With several cohorts these are the latest one's."""
+        """Return the first day of each week. With several cohorts these are the latest one's."""
         return self.terms.starts
 
     @property
@@ -67,7 +67,7 @@ class Weeks(Result):
 
     @property
     def paths(self) -> pd.DataFrame:
-        """Each learner's state (rows) in each week (columns, from 1)."""
+        """Return each learner's state (rows) in each week (columns, from 1)."""
         columns = {
             week: pd.Categorical.from_codes(codes, self.states, ordered=True)
             for week, codes in enumerate(self.codes.T, 1)
@@ -76,7 +76,7 @@ class Weeks(Result):
 
     @property
     def transitions(self) -> pd.DataFrame:
-        """The model's probability of each state in the next week, given this week's."""
+        """Return the model's probability of each state in the next week, given this week's."""
         return pd.DataFrame(self.probabilities, pd.Index(self.states, name="from"), self.states, copy=True)
 
     @cached_property
@@ -86,7 +86,7 @@ class Weeks(Result):
 
     @property
     def mix(self) -> pd.DataFrame:
-        """The share of the class in each state, by week. A break has none."""
+        """Return the share of the class in each state, by week. A break has none."""
         counts = pd.DataFrame(
             {name: (self.working_codes == code).sum(axis=0) for code, name in enumerate(self.states)},
             pd.RangeIndex(1, self.terms.length + 1, name=self.unit),
@@ -161,7 +161,7 @@ class Weeks(Result):
 
     @property
     def comebacks(self) -> pd.DataFrame:
-        """How often learners who had been there and were then away for 1 to 4 weeks ever came back.
+        """Tell how often learners who had been there and were then away for 1 to 4 weeks ever came back.
 
         A spell counts only if the log has two more weeks in which to come back.
         """
@@ -180,7 +180,7 @@ class Weeks(Result):
 
     @property
     def sentences(self) -> list[str]:
-        """What the timelines say, in plain words."""
+        """Say what the timelines show, in plain words."""
         return [one for one in (self._about_kinds(), self.about_grades, self._about_comebacks()) if one]
 
     def _about_kinds(self) -> str:
