@@ -17,10 +17,9 @@ Pack Parse Predict Propose Raise Rank Read Rename Reorder Repeat Replace Return 
 Select Send Set Show Simulate Sort Space Split Swap Take Tell Test Turn Untangle Use Write
 """.split()  # noqa: SIM905
 VERBS = """
-are become becomes can checks compares counts describes draws ended follows get gets give gives has have hold holds
-is keep keeps labels lists makes may means merges names ranks
-records reports say says sets show shows takes tells
-tests turns
+are become becomes can checks compares counts describes draws ended follows get gets give gives has have
+hold holds is keep keeps labels lists makes may means merges names ranks records reports say says sets show
+shows takes tells tests turns
 """.split()  # noqa: SIM905
 WITH_EXAMPLES = (
     "read_log",

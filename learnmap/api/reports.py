@@ -1,7 +1,6 @@
 """Running a whole recipe, and saving what it found: a report, tables, maps and charts."""
 
 import secrets
-from collections.abc import Mapping
 from dataclasses import fields
 from functools import cached_property
 from os import PathLike
@@ -23,7 +22,7 @@ from learnmap.pipelines.analyses.core.recipe_reuse import cut_anew, read_carried
 from learnmap.pipelines.analyses.core.running import run
 from learnmap.pipelines.analyses.patterns import PATTERNS
 from learnmap.pipelines.analyses.states import STATES
-from learnmap.pipelines.disk import write_file, writing
+from learnmap.pipelines.disk import write_file, write_folder
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.tactics.strategies import Strategies
 from learnmap.pipelines.logs.event_log import EventLog
@@ -105,7 +104,7 @@ class Analysis(analysis.Analysis):
         if ending:
             write_file(path, files.workbook(shown) if ending == ".xlsx" else files.latex_file(shown))
         else:
-            _write_folder(path, files.csv_files(shown))
+            write_folder(path, files.csv_files(shown))
 
     def save_sequences(self, path: File, *, names: bool = False) -> None:
         """Write the CSV of `wide_sequences`."""
@@ -113,11 +112,11 @@ class Analysis(analysis.Analysis):
 
     def save_maps(self, folder: File, *, names: bool = False) -> None:
         """Write every map as SVG, PDF and PNG, in the recipe's arrangement and style."""
-        _write_folder(folder, files.map_files(self.shown(names=names)))
+        write_folder(folder, files.map_files(self.shown(names=names)))
 
     def save_charts(self, folder: File, *, names: bool = False) -> None:
         """Write the report's charts as SVG, PDF and PNG, in the recipe's style. See `save_chart`."""
-        _write_folder(folder, files.chart_files(self.shown(names=names)))
+        write_folder(folder, files.chart_files(self.shown(names=names)))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return every table, by the name of its sheet."""
@@ -175,10 +174,3 @@ def table_ending(path: File) -> str:
     if (ending := Path(path).suffix.lower()) not in (".xlsx", ".tex", ""):
         raise LearnmapError("End the tables' name in .xlsx or .tex, or name a folder for CSV files.")
     return ending
-
-
-def _write_folder(folder: File, contents: Mapping[str, bytes]) -> None:
-    with writing(folder) as target:
-        target.mkdir(exist_ok=True)
-    for name, content in contents.items():
-        write_file(Path(folder, name), content)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from learnmap.cli.analysing import analysis_for, given, plan_of
-from learnmap.cli.options import Inputs, Split, output_option, with_inputs
+from learnmap.cli.options import Inputs, Names, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from learnmap.cli.sharing import Names
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from learnmap.cli.analysing import analysis_for, given, plan_of, progress_bar
-from learnmap.cli.options import Inputs, output_option, with_inputs
+from learnmap.cli.options import Inputs, Names, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
-from learnmap.cli.sharing import Names
 from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:

@@ -24,7 +24,10 @@ from learnmap.pipelines.analyses.core.definition import definitions
 from learnmap.pipelines.analyses.core.plan import read_recipe
 
 # Each table differs from the defaults, so that whatever drops a setting gets other numbers.
+# A new analysis joins by being in the catalogue. Give it a table here if it has settings.
 RECIPE = {
+    "attention": {"as_of": "2024-02-05"},
+    "hindsight": {"below": 60},
     "intervals": {"seed": 1},
     "centralities": {"seed": 2},
     "compare": {"by": "Grade", "weight": "learners", "draws": 500, "seed": 7},
@@ -92,20 +95,17 @@ def test_page_command_library_and_report_agree(app, cli, cli_json, capsys, tmp_p
     assert (library.cautions, library.clusters.names[0], library.states.names[1]) == ([], "Testers", "Busy")
     report = cli_json("report", *options, "--names")["tables"]
     with app.server.test_request_context():
-        scope = Scope(query_of(project_of(Given([log], grades, recipe, plan))))
+        scope = Scope(query_of(project_of(Given([log], [grades], recipe, plan))))
         for one in definitions():
             if one.is_job and library.result(one) is not None:
                 finish(job_of(scope, one))
         for one in definitions():
-            if (result := library.result(one)) is None:
-                assert one.title in library.not_applicable
-                continue
-            page = analysis_of(scope)
+            result, page = library.require(one), analysis_of(scope)
             tables = {name: rows_of(table) for name, table in library.tables_of(one).items()}
             assert {name: rows_of(table) for name, table in page.tables_of(one).items()} == tables, one
             assert {name: plain(report[name]["rows"]) for name in tables} == tables, one
             assert list(one.methods(page.require(one))) == list(one.methods(result)), one
-            show(Inputs([log], grades, recipe, file, None, as_json=True), one.name)
+            show(Inputs([log], [grades], recipe, file, None, as_json=True), one.name)
             printed, expected = (
                 plain(json.loads(capsys.readouterr().out)),
                 plain(one.as_json(result, library)),
