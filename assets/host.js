@@ -32,6 +32,7 @@
 
   // A widget announces its view when it appears and after each change. What the user changed is saved.
   const known = new Map(); // a widget's key or link -> the JSON that the server has
+  const drawnFor = new Map(); // the same keys -> a digest of the log's actions at that time
   const unsaved = {};
   let saving;
   document.addEventListener("learnmap:view", ({ target }) => queueMicrotask(() => keepView(target)));
@@ -43,7 +44,9 @@
     const saved = JSON.parse(host.dataset.saved);
     for (const [part, key] of [["own", root.dataset.key], ["shared", root.dataset.link]]) {
       if (!key) continue;
-      const restoring = !known.has(key);
+      // After an action was renamed, the server has its place under the new name.
+      const restoring = drawnFor.get(key) !== saved.actions;
+      drawnFor.set(key, saved.actions);
       if (restoring) Object.assign(widget[part], saved[part]);
       const { selectedEdge, isolated, ...view } = widget[part];
       if (!restoring && known.get(key) !== JSON.stringify(view)) {
@@ -60,19 +63,6 @@
     for (const key of Object.keys(unsaved)) delete unsaved[key];
     saving = null;
   }
-
-  // Dash says nothing when the server refuses a callback.
-  const REFUSALS = [401, 413, 429];
-  const plainFetch = window.fetch;
-  window.fetch = async (...request) => {
-    const response = await plainFetch(...request);
-    if (REFUSALS.includes(response.status)) {
-      const { error } = await response.clone().json().catch(() => ({ error: response.statusText }));
-      const note = { id: error, action: "show", title: "That did not work", message: error, color: "red", autoClose: 15000 };
-      window.dash_clientside.set_props("messages", { sendNotifications: [note] });
-    }
-    return response;
-  };
 
   document.addEventListener("click", ({ target }) => {
     if (target.closest(".reason")) revealDetails();

@@ -56,3 +56,9 @@ def query_of(project_id: str, filters: Filters | None = None) -> str:
         fields += [(f"is.{one.column}", value) for value in one.values]
         fields += [(f"{test}.{one.column}", getattr(one, bound)) for test, bound in BOUNDS.items()]
     return "?" + urlencode([(key, value) for key, value in fields if value is not None])
+
+
+def refiltered(query: str, filters: Filters) -> str:
+    """Returns the query under other filters. It stays on the same learner's page, if it was on one."""
+    who = parse_qs(query.lstrip("?")).get("who", [])
+    return query_of(project_in(query), filters) + "".join(f"&{urlencode({'who': token})}" for token in who)

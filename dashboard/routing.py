@@ -8,6 +8,7 @@ from dash import Input, Output, callback, get_relative_path, html, strip_relativ
 from learnmap.dashboard import address
 from learnmap.dashboard.components.filters import active_filters
 from learnmap.dashboard.components.parts import aria, file_button, icon, link_button, notice
+from learnmap.dashboard.components.window_memory import WINDOW, draw_for
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.data.columns import unreadable
@@ -32,12 +33,16 @@ OWNERS_ONLY = ("data",)  # pages that are of no use through a read-only link
     Input("address", "search"),
     Input("colour-scheme", "computedColorScheme"),
     Input("revision", "data"),
+    WINDOW,
     running=[(Output("page", "className"), "working", "")],
 )
-def route(pathname: str | None, query: str | None, scheme: str | None, _: str | None) -> Any:
+def route(
+    pathname: str | None, query: str | None, scheme: str | None, _: str | None, window: Any = None
+) -> Any:
+    draw_for(window)
     scope = Scope(query or "", scheme == "dark")
     path = strip_relative_path(pathname or get_relative_path("/"))
-    data = {"query": scope.query, "dark": scope.dark}
+    data = {"query": scope.query, "dark": scope.dark, "project": address.project_in(scope.query)}
     try:
         project = scope.project
     except DamagedError:

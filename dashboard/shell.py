@@ -8,7 +8,9 @@ from dash import dcc, get_asset_url, html
 
 from learnmap.dashboard.components.filters import filter_drawer
 from learnmap.dashboard.components.parts import aria, file_button, icon
+from learnmap.dashboard.components.undo import undo_bar
 from learnmap.dashboard.components.when_seen import WhenSeen
+from learnmap.dashboard.components.window_memory import window_store
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.server.upload import most_bytes
 
@@ -70,6 +72,7 @@ def shell() -> dmc.MantineProvider:
                 dcc.Store(id=name)
                 for name in ("scope", "revision", "map-selection", "map-request", "map-views")
             ),
+            window_store(),
             dcc.Download(id="map-file"),
             dmc.NotificationContainer(
                 id="messages", position="top-center", containerWidth=560, notificationMaxHeight=600
@@ -80,6 +83,8 @@ def shell() -> dmc.MantineProvider:
                     header,
                     html.Nav(id="menu", **aria("Pages")),
                     html.Main(html.Div(className="waiting"), id="page"),
+                    html.P(id="connection", role="alert"),  # assets/editing/connection.js writes here
+                    undo_bar(),
                 ],
                 className="frame",
             ),

@@ -5,11 +5,12 @@
   const [seen, setSeen] = useState(false);
 
   useEffect(() => {
-    if (seen) return undefined;
+    const element = room.current; // React empties the reference before it ends this effect
+    if (!element) return undefined;
     const watcher = new IntersectionObserver((sights) => sights.some((one) => one.isIntersecting) && setSeen(true));
-    watcher.observe(room.current);
+    watcher.observe(element);
     // The keyboard and a screen reader also need what is below the fold.
-    const timer = setTimeout(() => room.current.closest("details:not([open])") || setSeen(true), wait);
+    const timer = setTimeout(() => element.closest("details:not([open])") || setSeen(true), wait);
     return () => {
       watcher.disconnect();
       clearTimeout(timer);

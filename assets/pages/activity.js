@@ -32,6 +32,9 @@
     if (!frame || mounted.get(frame) === frame.dataset.diagram) return;
     mounted.set(frame, frame.dataset.diagram);
     frame.innerHTML = frame.dataset.diagram; // made by the server, which escapes every name in it
+    for (const piece of frame.children) {
+      for (const size of ["width", "height"]) piece.style.setProperty(`--${size}`, piece.getAttribute(size));
+    }
     if (view.name !== frame.dataset.view) [view, anchor] = [{ name: frame.dataset.view, top: 0 }, null];
     frame.scrollTop = view.top;
     frame.onscroll = () => (view.top = frame.scrollTop);

@@ -58,7 +58,7 @@ def active_filters(scope: Scope) -> list[Any]:
     return [
         dmc.Anchor(
             [text, icon("x")],
-            href=address.query_of(scope.project.id, without),
+            href=address.refiltered(scope.query, without),
             className="chip",
             **aria(f"Remove the filter {text}"),
         )
@@ -156,4 +156,4 @@ def apply_filters(_: list[Any], opened: bool, data: ScopeData) -> None:
             (attributes.setdefault(column, {"column": column}) if column else plain)[field] = value
     filters = from_plain(Filters, plain | {"attributes": list(attributes.values())})
     if filters != scope.filters:
-        go_to(address.query_of(scope.project.id, filters))
+        go_to(address.refiltered(scope.query, filters))

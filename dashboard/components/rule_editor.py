@@ -13,7 +13,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import MATCH, Input, Output, State, callback, dcc, html, no_update
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
 from pydantic import Field
 
 from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
@@ -144,13 +144,21 @@ TEXT, WHICH = State(_id("text", MATCH), "value"), State(_id("text", MATCH), "id"
 )
 def preview(text: str, which: dict[str, str], data: ScopeData) -> Any:
     scope, editor = Scope.of(data), _EDITORS[which["name"]]
-    if len(text) <= MOST_CHARACTERS:
-        edited = scope.chosen(EditedRules)
-        scope.choose(edited.model_copy(update={"drafts": edited.drafts | {editor.name: text}}))
     try:
         return _effect(editor, scope, text), text == editor.text(scope)
     except LearnmapError as error:
         return html.P([icon("alert-triangle"), str(error)], className="rule-problem"), True
+
+
+@callback(Input(_id("text", ALL), "value"), SCOPE, prevent_initial_call=True)
+def keep_drafts(_: list[str], data: ScopeData) -> None:
+    """Apart from the preview, so that the next page waits for the draft and not for the labelling."""
+    scope = Scope.of(data)
+    for control in ctx.inputs_list[0]:
+        name, text = control["id"]["name"], control.get("value") or ""
+        drafts = scope.chosen(EditedRules).drafts
+        if len(text) <= MOST_CHARACTERS and text != drafts.get(name, _EDITORS[name].text(scope)):
+            scope.change(EditedRules, drafts=drafts | {name: text})
 
 
 @callback(Output(_id("use", MATCH), "loading"), Input(_id("use", MATCH), "n_clicks"), TEXT, WHICH, SCOPE)

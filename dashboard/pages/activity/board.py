@@ -10,6 +10,7 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 
 from learnmap.dashboard.address import learner_token
 from learnmap.dashboard.components.parts import card, hint, icon, lead
+from learnmap.dashboard.components.window_memory import recalled, remember
 from learnmap.dashboard.pages.activity.labelled import caution_notes, state_name
 from learnmap.dashboard.pages.activity.meetings import meeting_of, meeting_select
 from learnmap.dashboard.pages.activity.prompts import board_of
@@ -29,10 +30,13 @@ def render(scope: Scope) -> list[Any]:
         {"value": offset, "label": moment_text(meeting.start + offset, board.labels.sessions.log.clock)}
         for offset in sorted(set(np.linspace(0, length, MARKS).round().tolist()))
     ]
+    offset = math.floor(board.telling_moment(meeting) - meeting.start)
+    if recalled(scope, "replay-start", "") == str(meeting.start):
+        offset = min(recalled(scope, "replay", offset), length)
     slider = dmc.Slider(
         id="replay",
         max=length,
-        value=math.floor(board.telling_moment(meeting) - meeting.start),
+        value=offset,
         marks=marks,
         label=None,
         updatemode="drag",
@@ -45,7 +49,11 @@ def render(scope: Scope) -> list[Any]:
         card(html.Div([play, slider], className="replay")),
         html.Div(id="board-tiles", className="board"),
         dcc.Interval("replay-frames", interval=FRAME_MILLISECONDS, disabled=True),
+        dcc.Store("replay-start", data=str(meeting.start)),
     ]
+
+
+remember(Input("replay", "value"), Input("replay-start", "data"))
 
 
 @callback(

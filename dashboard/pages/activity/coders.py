@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from typing import Any
 
 import dash_mantine_components as dmc
+import numpy as np
 import pandas as pd
 from dash import Input, State, callback, dcc
 
-from learnmap.dashboard.components.parts import card, hint, icon, lead, link_button, notice
+from learnmap.dashboard.components.parts import card, hint, icon, lead, link_button, notice, tell
 from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.activity.labelled import labels_of
+from learnmap.dashboard.projects.turns import my_turn
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.activity.board import clock_of
 from learnmap.pipelines.activity.human_codes import (
     HumanCode,
     coder_agreement,
@@ -22,6 +26,9 @@ from learnmap.pipelines.activity.human_codes import (
     stretches,
 )
 from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.sentences import moment_text
+from learnmap.pipelines.checking import checked
+from learnmap.pipelines.logs.report import Clock
 from learnmap.pipelines.logs.wording import counted
 
 
@@ -34,7 +41,8 @@ codes_button = csv_download("codes", lambda scope: codes_table(scope.chosen(Kept
 
 
 def add_codes(scope: Scope, codes: Iterable[HumanCode]) -> None:
-    scope.choose(KeptCodes(codes=merged(scope.chosen(KeptCodes).codes, codes)))
+    with my_turn(scope.project.id):
+        scope.choose(KeptCodes(codes=merged(scope.chosen(KeptCodes).codes, codes)))
 
 
 def render(scope: Scope) -> Any:
@@ -78,18 +86,32 @@ def render(scope: Scope) -> Any:
             if outside
             else None,
             title="Codes",
-            about="Where a coder's codes overlap, the later one counts.",
+            about="From and To are the events' numbers in the diagram. "
+            "Where a coder's codes overlap, the later one counts.",
             actions=dmc.Button("Remove the ticked codes", id="remove-codes", variant="default", size="xs"),
         ),
     ]
 
 
 def _listed(labels: Labels, codes: tuple[HumanCode, ...]) -> pd.DataFrame:
-    rows = [
-        (number, code.coder, code.learner, code.state, events.stop - events.start)
-        for number, (code, events) in enumerate(zip(codes, stretches(labels.sessions, codes), strict=True), 1)
-    ]
-    return pd.DataFrame(rows[::-1], columns=["Number", "Coder", "Learner", "State", "Events"])
+    """Returns the codes, the latest first. From and To count a learner's events, as the diagram does."""
+    sessions = labels.sessions
+    clock, owners = clock_of(sessions), sessions.event_learner
+    rows = []
+    for number, (code, events) in enumerate(zip(codes, stretches(sessions, codes), strict=True), 1):
+        count, ends = events.stop - events.start, ["", ""]
+        if count:
+            before = int(np.searchsorted(owners, owners[events.start])) - 1
+            ends = [
+                f"{event - before:,}" + _when(clock[event], sessions.log.clock, date=opening)
+                for event, opening in ((events.start, True), (events.stop - 1, False))
+            ]
+        rows.append((number, code.coder, code.learner, code.state, *ends, count))
+    return pd.DataFrame(rows[::-1], columns=["Number", "Coder", "Learner", "State", "From", "To", "Events"])
+
+
+def _when(moment: float, clock: Clock, *, date: bool) -> str:
+    return "" if clock == "steps" else f" ({moment_text(moment, clock, date=date)})"
 
 
 @callback(Input("load-codes", "contents"), SCOPE, prevent_initial_call=True)
@@ -110,8 +132,24 @@ def remove_codes(clicks: int | None, ticked: list[dict[str, Any]] | None, data: 
         return
     scope = Scope.of(data)
     # With more than its number, in case the list has changed in another window.
-    gone = {(cells["c0"], cells["c1"], cells["c2"], cells["c3"]) for cells in ticked}
-    codes = enumerate(scope.chosen(KeptCodes).codes, 1)
-    kept = tuple(code for number, code in codes if (number, code.coder, code.learner, code.state) not in gone)
-    scope.choose(KeptCodes(codes=kept))
+    chosen = {cells["c0"]: [cells[f"c{column}"] for column in range(1, 6)] for cells in ticked}
+    with my_turn(scope.project.id):
+        codes = scope.chosen(KeptCodes).codes
+        rows = _listed(labels_of(scope), codes).to_numpy().tolist()
+        gone = {number - 1: codes[number - 1] for number, *cells, _ in rows if chosen.get(number) == cells}
+        scope.choose(KeptCodes(codes=tuple(code for place, code in enumerate(codes) if place not in gone)))
+    if len(gone) < len(chosen):
+        tell("The list had changed in another window. Tick them again.", title="Some codes were not removed")
+    if gone:
+        lost = [[place, gone[place].model_dump(mode="json")] for place in sorted(gone)]
+        offer_undo(scope, f"Removed {counted(len(gone), 'code')}.", lost)
     redraw()
+
+
+@undoable("codes")
+def offer_undo(scope: Scope, lost: list[tuple[int, dict[str, Any]]]) -> None:
+    """Each code returns to its old place, because of two that overlap the later one counts."""
+    codes = list(scope.chosen(KeptCodes).codes)
+    for place, plain in lost:
+        codes.insert(place, checked(HumanCode, plain, "code"))
+    scope.choose(KeptCodes(codes=merged(codes)))

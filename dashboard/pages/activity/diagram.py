@@ -17,12 +17,14 @@ from dash import (
     dcc,
     html,
     no_update,
+    set_props,
 )
 
 from learnmap.dashboard.address import learners_by_token
 from learnmap.dashboard.components.chart import FigureChoices, drawing_download
 from learnmap.dashboard.components.controls import download_menu, dropdown
 from learnmap.dashboard.components.parts import aria, card, hint, lead, row
+from learnmap.dashboard.components.window_memory import recalled, remember
 from learnmap.dashboard.pages.activity.coders import KeptCodes, add_codes
 from learnmap.dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, go_to, redraw
@@ -39,12 +41,24 @@ EVIDENCE_LISTED = 12
 
 
 class DiagramView(Choices):
+    """What is stored is where a new window starts. From then on each window has its own."""
+
     stored_as = "activity diagram"
     learner: str | None = None
     part: int = 0
     fold: bool = True
     states: bool = True
-    coder: str = ""
+    coder: str = ""  # never taken from the project, where it would be another coder's name
+
+
+SHOWN = State("diagram-shown", "data")  # the view that this window's diagram was drawn in
+CONTROLS = (
+    Input("diagram-learner", "value"),
+    Input("diagram-part", "value"),
+    Input("diagram-fold", "checked"),
+    Input("diagram-blind", "checked"),
+)
+remember(*CONTROLS, Input("coder", "value"), Input("code-state", "value"))
 
 
 def _learners(scope: Scope) -> list[str]:
@@ -53,11 +67,19 @@ def _learners(scope: Scope) -> list[str]:
 
 
 def _view(scope: Scope) -> tuple[DiagramView, int | None]:
-    """As chosen, unless a link asks for an event; and that event's number among its learner's."""
-    view, learners, focus = scope.chosen(DiagramView), _learners(scope), None
+    """Returns this window's view, unless a link asks for an event, and that event's number."""
+    stored, learners, focus = scope.chosen(DiagramView), _learners(scope), None
+    view = DiagramView(
+        learner=recalled(scope, "diagram-learner", stored.learner or ""),
+        part=int(recalled(scope, "diagram-part", str(stored.part))),
+        fold=recalled(scope, "diagram-fold", stored.fold),
+        states=not recalled(scope, "diagram-blind", not stored.states),
+        coder=recalled(scope, "coder", ""),
+    )
     learner, part = (view.learner, view.part) if view.learner in learners else (learners[0], 0)
     if token := scope.parameter("who"):
-        learner, part = learners_by_token(scope.project.id, learners, [token])[0], 0
+        linked = learners_by_token(scope.project.id, learners, [token])[0]
+        learner, part = linked, part if linked == learner else 0
     events, asked = learner_events(labels_of(scope), str(learner)), scope.parameter("event") or ""
     if asked.isdecimal() and len(asked) < 12 and int(asked) in events:
         focus = int(asked) - events.start + 1
@@ -66,12 +88,17 @@ def _view(scope: Scope) -> tuple[DiagramView, int | None]:
     return view.model_copy(update={"learner": learner, "part": part}), focus
 
 
+def _shown(shown: dict[str, Any], coder: str | None) -> DiagramView:
+    return DiagramView.model_validate(shown | {"coder": coder or ""})
+
+
 def _diagram(scope: Scope, view: DiagramView) -> SequenceDiagram:
+    """The coder's own codes come first. Coding blind, there are no others."""
     codes = scope.chosen(KeptCodes).codes
-    if not view.states:  # coding blind, without the others' codes either
-        codes = tuple(code for code in codes if code.coder == view.coder)
+    own = [code for code in codes if code.coder == view.coder.strip()]
+    others = [code for code in codes if code.coder != view.coder.strip() and view.states]
     return sequence_diagram(
-        labels_of(scope), str(view.learner), fold=view.fold, codes=codes, states=view.states
+        labels_of(scope), str(view.learner), fold=view.fold, codes=own + others, states=view.states
     )
 
 
@@ -118,14 +145,20 @@ def render(scope: Scope) -> list[Any]:
     )
     items = [dmc.MenuItem(kind.upper(), id={"type": "save-diagram", "as": kind}) for kind in FORMATS]
     save = download_menu(*items)
-    number: dict[str, Any] = {"min": 1, "max": count, "allowDecimal": False, "w": 110, "value": focus or ""}
+    number: dict[str, Any] = {"min": 1, "max": count, "allowDecimal": False, "w": 100, "value": focus or ""}
+    state = recalled(scope, "code-state", "")
     coding = card(
         row(
             dmc.NumberInput(id="stretch-from", label="From event", **number),
             dmc.NumberInput(id="stretch-to", label="To event", **number),
         ),
         dmc.TextInput(id="coder", label="Your name", value=view.coder),
-        dmc.Select(id="code-state", label="What is the learner doing?", data=list(labels.states)),
+        dropdown(
+            labels.states,
+            id="code-state",
+            label="What is the learner doing?",
+            value=state if state in labels.states else None,
+        ),
         dmc.Button("Code this stretch", id="add-code"),
         html.P(id="code-words", className="hint", role="status"),
         title="Code it yourself",
@@ -138,32 +171,26 @@ def render(scope: Scope) -> list[Any]:
             [card(controls, picture), html.Div([why, coding], className="stack")], className="diagram-page"
         ),
         dcc.Download(id="diagram-file"),
+        dcc.Store("diagram-shown", data=view.model_dump()),
     ]
 
 
-@callback(
-    Input("diagram-learner", "value"),
-    Input("diagram-part", "value"),
-    Input("diagram-fold", "checked"),
-    Input("diagram-blind", "checked"),
-    SCOPE,
-    prevent_initial_call=True,
-)
-def change_view(learner: str, part: str, fold: bool, blind: bool, data: ScopeData) -> None:
-    scope = Scope.of(data)
-    view = _view(scope)[0]
-    wanted = {
-        "learner": learner,
-        "part": int(part) * (learner == view.learner),
-        "fold": fold,
-        "states": not blind,
-    }
-    if (changed := view.model_copy(update=wanted)) != view:
-        scope.choose(changed)
-        if scope.parameter("who"):
-            go_to(scope.link("/activity/diagram"))
-        else:
-            redraw()
+@callback(*CONTROLS, SHOWN, SCOPE, prevent_initial_call=True)
+def change_view(
+    learner: str, part: str, fold: bool, blind: bool, shown: dict[str, Any], data: ScopeData
+) -> None:
+    scope, view = Scope.of(data), _shown(shown, None)
+    wanted = DiagramView(learner=learner, part=int(part), fold=fold, states=not blind)
+    if wanted == view:
+        return
+    if learner != view.learner and wanted.part:
+        wanted = wanted.model_copy(update={"part": 0})
+        set_props("diagram-part", {"value": "0"})
+    scope.choose(wanted)
+    if scope.parameter("who"):
+        go_to(scope.link("/activity/diagram"))
+    else:
+        redraw()
 
 
 STRETCH = Input("stretch-from", "value"), Input("stretch-to", "value")
@@ -178,10 +205,10 @@ def _events(scope: Scope, view: DiagramView, *numbers: int | str | None) -> list
     )
 
 
-@callback(Output("why", "children"), *STRETCH, SCOPE)
-def explain(first: int | str | None, last: int | str | None, data: ScopeData) -> Any:
+@callback(Output("why", "children"), *STRETCH, SHOWN, SCOPE)
+def explain(first: int | str | None, last: int | str | None, shown: dict[str, Any], data: ScopeData) -> Any:
     scope = Scope.of(data)
-    view, labels = _view(scope)[0], labels_of(scope)
+    view, labels = _shown(shown, None), labels_of(scope)
     if not view.states:
         return hint("Hidden while you code blind.")
     if not (chosen := _events(scope, view, first, last)):
@@ -198,40 +225,62 @@ def explain(first: int | str | None, last: int | str | None, data: ScopeData) ->
 
 @callback(
     Output("diagram", "data-diagram"),
-    Output("code-words", "children"),
+    Input("coder", "value"),
+    Input("code-words", "children"),
+    SHOWN,
+    SCOPE,
+    prevent_initial_call=True,
+)
+def show_codes(coder: str | None, _: str | None, shown: dict[str, Any], data: ScopeData) -> Any:
+    """Draws the diagram again when a code was added, or when another coder's name is in the box."""
+    view = _shown(shown, coder)
+    return _markup(_diagram(Scope.of(data), view), view.part)
+
+
+@callback(
     Input("add-code", "n_clicks"),
     *(State(name, "value") for name in ("stretch-from", "stretch-to", "coder", "code-state")),
+    SHOWN,
     SCOPE,
     prevent_initial_call=True,
 )
 def add_code(
-    clicks: int | None, first: Any, last: Any, coder: str | None, state: str | None, data: ScopeData
-) -> Any:
+    clicks: int | None,
+    first: Any,
+    last: Any,
+    coder: str | None,
+    state: str | None,
+    shown: dict[str, Any],
+    data: ScopeData,
+) -> None:
     if not clicks:
-        return no_update
-    scope = Scope.of(data)
-    view = _view(scope)[0]
+        return
+    scope, view = Scope.of(data), _shown(shown, coder)
     ends = _events(scope, view, first, last)
     if len(ends) < 2 or not (coder or "").strip() or not state:
         raise LearnmapError("Select a stretch of the diagram, type your name and choose a state.")
     code = human_code(labels_of(scope), *ends, coder=str(coder), state=state)
     add_codes(scope, [code])
-    scope.choose(view := view.model_copy(update={"coder": code.coder}))
-    words = f"Coded {counted(ends[1] - ends[0] + 1, 'event')} as {state}. The Coders tab lists every code."
-    return _markup(_diagram(scope, view), view.part), words
+    words = (
+        f"Saved for {code.coder}: {code.learner}, events {min(first, last):,} to {max(first, last):,}, "
+        f"{state}. The Coders tab lists every code."
+    )
+    set_props("code-words", {"children": words})
 
 
 @callback(
     Output("diagram-file", "data"),
     Input({"type": "save-diagram", "as": ALL}, "n_clicks"),
+    State("coder", "value"),
+    SHOWN,
     SCOPE,
     prevent_initial_call=True,
 )
-def save_diagram(clicks: list[int | None], data: ScopeData) -> Any:
+def save_diagram(clicks: list[int | None], coder: str | None, shown: dict[str, Any], data: ScopeData) -> Any:
     if not any(clicks) or not ctx.triggered_id:
         return no_update
     scope, kind = Scope.of(data), ctx.triggered_id["as"]
-    svg = _diagram(scope, _view(scope)[0]).to_svg()
+    svg = _diagram(scope, _shown(shown, coder)).to_svg()
     if kind == "svg" and scope.chosen(FigureChoices) == FigureChoices():
         return dcc.send_string(svg, "sequence-diagram.svg")  # of any length
     return drawing_download(scope, svg, "sequence-diagram", kind)

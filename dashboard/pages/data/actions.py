@@ -20,7 +20,7 @@ from learnmap.pipelines.logs.limits import MEGABYTE
 from learnmap.pipelines.logs.recipe import Coding, Rename
 from learnmap.pipelines.logs.wording import counted
 
-NAME_FIELD, KEEP_FIELD = "c1", "c2"
+KEEP_FIELD = "c2"
 
 
 def render(scope: Scope) -> list[Any]:
@@ -74,11 +74,15 @@ def _level(log: EventLog) -> str:
     )
 
 
-def _actions(scope: Scope) -> pd.DataFrame:
-    """One row for each action as it is before renaming and dropping."""
+def _before_renaming(scope: Scope) -> EventLog:
     recipe = scope.project.recipe
     plain = replace(recipe.coding, rename=(), drop=())
-    log = log_of(replace(scope.project, recipe=replace(recipe, coding=plain)))
+    return log_of(replace(scope.project, recipe=replace(recipe, coding=plain)))
+
+
+def _actions(scope: Scope) -> pd.DataFrame:
+    """Returns one row for each action as it is before renaming and dropping."""
+    recipe, log = scope.project.recipe, _before_renaming(scope)
     counts = log.events["action"].value_counts()
     names = [_new_name(recipe.coding, name) for name in counts.index]
     listed = pd.DataFrame(
@@ -115,21 +119,35 @@ def change_level(level: str, data: ScopeData) -> None:
 
 @callback(Input("collapse", "checked"), SCOPE, prevent_initial_call=True)
 def collapse_repeats(checked: bool, scope: ScopeData) -> None:
-    change_coding(Scope.of(scope), collapse_repeats=checked)
+    change_coding(Scope.of(scope), lambda coding: replace(coding, collapse_repeats=checked))
 
 
 @callback(Input(grid_id("actions"), "cellValueChanged"), SCOPE, prevent_initial_call=True)
 def edit_actions(edits: list[dict[str, Any]] | None, data: ScopeData) -> None:
-    scope = Scope.of(data)
-    coding = scope.project.recipe.coding
-    names, dropped = {one.old: one.new for one in coding.rename}, set(coding.drop)
-    for edit in edits or []:
-        cells = edit["data"]
-        names[cells["c0"]] = name = str(cells[NAME_FIELD] or "").strip() or cells["c0"]
-        dropped = dropped - {name} if cells[KEEP_FIELD] else dropped | {name}
-    renames = tuple(Rename(old, new) for old, new in names.items() if old != new)
     if edits:
-        change_coding(scope, rename=renames, drop=tuple(sorted(dropped)))
+        scope = Scope.of(data)
+        logged = _before_renaming(scope).actions
+        change_coding(scope, lambda coding: _edited(coding, logged, edits))
+
+
+def _edited(coding: Coding, logged: tuple[str, ...], edits: list[dict[str, Any]]) -> Coding:
+    """Only the edited cell counts, because the rest of its row may be older than the project."""
+    names = {name: name for name in logged} | {one.old: one.new for one in coding.rename}
+    hidden = set(coding.drop)
+    for edit in edits:
+        action = edit["data"]["c0"]
+        old = names.get(action, action)
+        if edit["colId"] == KEEP_FIELD:
+            hidden = hidden - {old} if edit["value"] else hidden | {old}
+            continue
+        new = str(edit["value"] or "").strip() or action
+        if old in hidden and new not in names.values():  # in a merger, the action merged into decides
+            hidden.add(new)
+        names[action] = new
+        if old not in names.values():
+            hidden.discard(old)
+    renames = tuple(Rename(old, new) for old, new in names.items() if old != new)
+    return replace(coding, rename=renames, drop=tuple(sorted(hidden)))
 
 
 @callback(Output("coding-file", "data"), Input("save-coding", "n_clicks"), SCOPE, prevent_initial_call=True)

@@ -1,13 +1,17 @@
 """Changing a project's recipe from the page."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from dash import ALL, Input, callback, ctx
 
 from learnmap.dashboard.components.controls import Settables
+from learnmap.dashboard.components.map_names import carry_views
 from learnmap.dashboard.components.parts import tell
+from learnmap.dashboard.pages.data.earlier_recipes import as_first_spelt
 from learnmap.dashboard.projects.owned import Project, store
+from learnmap.dashboard.projects.turns import my_turn
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, log_of, redraw
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError
 from learnmap.pipelines.logs.recipe import Coding, Recipe
@@ -28,27 +32,44 @@ def answer(name: str, value: str) -> dict[str, str]:
 
 
 def change(scope: Scope, **settings: Any) -> None:
-    """Keep the change only if the log can still be read; the page says why not."""
-    project = scope.project
-    outdated = {name for changed in settings for name in DEPENDENT.get(changed, ())}
-    plain = {
-        name: value for name, value in to_plain(project.recipe).items() if name not in outdated
-    } | settings
-    try:
-        recipe = from_plain(Recipe, {name: value for name, value in plain.items() if value not in (None, "")})
-        problem = problem_of(replace(project, recipe=recipe))
-        if problem and not isinstance(problem, AmbiguityError) and not problem_of(project):
-            raise problem
-        store().update(project.id, recipe=recipe)
-    except LearnmapError as error:
-        tell(error.on_screen, title="Nothing was changed")
+    """Keeps the change only if the log can still be read; the page says why not."""
+    with my_turn(scope.project.id):
+        scope = scope.unfiltered  # read again, since another window may have had its turn meanwhile
+        outdated = {name for changed in settings for name in DEPENDENT.get(changed, ())}
+        kept = {name: value for name, value in to_plain(scope.project.recipe).items() if name not in outdated}
+        plain = {name: value for name, value in (kept | settings).items() if value not in (None, "")}
+        try:
+            _use(scope, from_plain(Recipe, plain))
+        except LearnmapError as error:
+            tell(error.on_screen, title="Nothing was changed")
     redraw()
 
 
-def change_coding(scope: Scope, **fields: Any) -> None:
-    coding: Coding = replace(scope.project.recipe.coding, **fields)
-    if coding != scope.project.recipe.coding:
-        change(scope, coding=coding)
+def _use(scope: Scope, recipe: Recipe) -> None:
+    project = scope.project
+    problem, was_readable = problem_of(replace(project, recipe=recipe)), not problem_of(project)
+    if was_readable and problem and not isinstance(problem, AmbiguityError):
+        raise problem
+    if was_readable and not problem and not project.read_only:
+        recipe = as_first_spelt(scope, recipe)
+        log = log_of(replace(project, recipe=recipe))
+        if log.report.columns["action"] == scope.whole.report.columns["action"]:
+            carry_views(scope, log.actions, _renamed(project.recipe.coding, recipe.coding))
+    store().update(project.id, recipe=recipe)
+
+
+def _renamed(before: Coding, after: Coding) -> dict[str, str]:
+    """Returns the new name of each action that is called differently after a change of coding."""
+    old, new = ({one.old: one.new for one in coding.rename} for coding in (before, after))
+    pairs = [(old.get(name, name), new.get(name, name)) for name in old | new]
+    return {was: now for was, now in pairs if was != now}
+
+
+def change_coding(scope: Scope, edit: Callable[[Coding], Coding]) -> None:
+    with my_turn(scope.project.id):
+        coding = scope.unfiltered.project.recipe.coding
+        if (edited := edit(coding)) != coding:
+            change(scope, coding=edited)
 
 
 def problem_of(project: Project) -> LearnmapError | None:

@@ -11,6 +11,7 @@ from pydantic import Field
 from learnmap.dashboard.components.controls import download_button
 from learnmap.dashboard.components.parts import card, icon, lead, link_button, row
 from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
 from learnmap.pipelines.activity.robot import (
     ACTIONS,
@@ -89,6 +90,19 @@ def _choose(scope: Scope, actions: dict[str, str]) -> None:
     redraw()
 
 
+@undoable("robot mapping")
+def offer_undo(scope: Scope, mappings: dict[str, dict[str, str]]) -> None:
+    since = scope.chosen(ChosenMapping).actions.items() - mappings["after"].items()
+    scope.choose(ChosenMapping(actions=mappings["before"] | dict(since)))
+
+
+def _replace(scope: Scope, actions: dict[str, str], done: str) -> None:
+    before = scope.chosen(ChosenMapping).actions
+    _choose(scope, actions)
+    if before and before != actions:
+        offer_undo(scope, done, {"before": before, "after": actions})
+
+
 @callback(Input(grid_id("robot-actions"), "cellValueChanged"), SCOPE, prevent_initial_call=True)
 def edit_mapping(edits: list[dict[str, Any]] | None, data: ScopeData) -> None:
     if edits:
@@ -100,14 +114,14 @@ def edit_mapping(edits: list[dict[str, Any]] | None, data: ScopeData) -> None:
 @callback(Input("reset-mapping", "n_clicks"), SCOPE, prevent_initial_call=True)
 def reset_mapping(clicks: int | None, data: ScopeData) -> None:
     if clicks:
-        _choose(Scope.of(data), {})
+        _replace(Scope.of(data), {}, "The mapping was started again.")
 
 
 @callback(Input("load-mapping", "contents"), SCOPE, prevent_initial_call=True)
 def load_mapping(contents: str | None, data: ScopeData) -> None:
     if contents:
         text = base64.b64decode(contents.partition(",")[2]).decode("utf-8-sig", "replace")
-        _choose(Scope.of(data), parse_mapping(text))
+        _replace(Scope.of(data), parse_mapping(text), "The mapping was replaced.")
 
 
 @callback(Output("mapping-file", "data"), Input("save-mapping", "n_clicks"), SCOPE, prevent_initial_call=True)

@@ -1,5 +1,6 @@
 """Coding rules: a test on any column that gives an event its action."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import dash_mantine_components as dmc
@@ -8,9 +9,10 @@ from dash import ALL, Input, State, callback, ctx, html
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, icon, row
 from learnmap.dashboard.pages.data.editing import change_coding
+from learnmap.dashboard.projects.opened import digest
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.recipe import Rule, RuleTest
+from learnmap.pipelines.logs.recipe import Coding, Rule, RuleTest
 from learnmap.pipelines.text.names import first_column, is_private
 
 
@@ -23,14 +25,14 @@ def rules_card(scope: Scope) -> html.Section:
                 html.Span(f"When {rule.column} {rule.test} “{rule.text}”, call it “{rule.action}”."),
                 dmc.ActionIcon(
                     icon("x"),
-                    id={"type": "remove-rule", "number": number},
+                    id={"type": "remove-rule", "rule": digest(rule)},
                     variant="subtle",
                     color="gray",
                     **aria("Remove this rule"),
                 ),
             ]
         )
-        for number, rule in enumerate(scope.project.recipe.coding.rules)
+        for rule in dict.fromkeys(scope.project.recipe.coding.rules)
     ]
     usual = report.levels.get("resource") or first_column(names, report.columns["action"])
     return card(
@@ -63,15 +65,18 @@ def add_rule(
         return
     if not text or not action:
         raise LearnmapError("A rule needs the text to look for and the name of its action.")
-    scope = Scope.of(data)
-    change_coding(scope, rules=(*scope.project.recipe.coding.rules, Rule(column, test, text, action)))
+    rule = Rule(column, test, text, action)
+    change_coding(
+        Scope.of(data), lambda coding: replace(coding, rules=(*dict.fromkeys([*coding.rules, rule]),))
+    )
 
 
-@callback(Input({"type": "remove-rule", "number": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
+@callback(Input({"type": "remove-rule", "rule": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
 def remove_rule(clicks: list[Any], data: ScopeData) -> None:
-    if any(clicks) and ctx.triggered_id:
-        scope = Scope.of(data)
-        rules = enumerate(scope.project.recipe.coding.rules)
-        change_coding(
-            scope, rules=tuple(rule for number, rule in rules if number != ctx.triggered_id["number"])
-        )
+    """The rule is known by its content, so that a click which arrives twice removes no other."""
+
+    def without(coding: Coding) -> Coding:
+        return replace(coding, rules=tuple(rule for rule in coding.rules if digest(rule) != clicked["rule"]))
+
+    if any(clicks) and (clicked := ctx.triggered_id):
+        change_coding(Scope.of(data), without)

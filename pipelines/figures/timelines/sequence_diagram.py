@@ -49,7 +49,11 @@ class SequenceDiagram:
 
     @property
     def width(self) -> int:
-        return BANDS_END + CODER * len(self._rated[0])
+        return self._coders_start + CODER * max(len(self._rated[0]), not self.states)
+
+    @property
+    def _coders_start(self) -> int:
+        return BANDS_END if self.states else BANDS_END - STATE_NAMES
 
     @cached_property
     def _clock(self) -> NDArray[np.float64]:
@@ -76,7 +80,7 @@ class SequenceDiagram:
             _text(BANDS_END - STATE_NAMES + 14, HEAD - 8, "State by the rules" * self.states, bold=True)
         )
         for number, coder in enumerate(self._rated[0]):
-            parts.append(_text(BANDS_END + CODER * number + 14, HEAD - 8, _cut(coder), bold=True))
+            parts.append(_text(self._coders_start + CODER * number + 14, HEAD - 8, _cut(coder), bold=True))
         return self._svg("".join(parts), 0, HEAD, "sd-head")
 
     def pieces(self) -> Iterator[str]:
@@ -143,7 +147,7 @@ class SequenceDiagram:
         if self.states:
             parts += self._bands(labels.codes, row, above, top, TIMES, BANDS_END)
         for number, rated in enumerate(self._rated[0].values()):
-            left = BANDS_END + CODER * number + 6
+            left = self._coders_start + CODER * number + 6
             parts += self._bands(rated, row, above, top, left, left + CODER - 6)
         columns = "".join(f"M{_x(column)} {top}v{ROW}" for column in range(len(CODES)) if column != here)
         parts.append(f'<path d="{columns}" stroke="{NEUTRAL}" stroke-opacity=".14"/>')
