@@ -56,9 +56,10 @@ def route(
         return projects.render() if path == projects.SLUG else nothing, [], project_menu(None), data
     pages = [one for one in PAGES if not (project.read_only and one.slug in OWNERS_ONLY)]
     if path == projects.SLUG:
-        page, query, content = None, address.query_of(project.id), projects.render()
+        slug, query, content = path, address.query_of(project.id), projects.render()
     else:
-        page, section = _find(path, pages)
+        page, section = _find(path, pages, scope)
+        slug = page.slug
         query, chips, body = _content(scope, page, section)
         content = [
             _heading(page, section, query, chips),
@@ -66,7 +67,7 @@ def route(
             *new_defaults_offer(project),
             html.Div(body, className="stack"),
         ]
-    menu = [_link([icon(one.icon), one.title], one.path(), query, one is page) for one in pages]
+    menu = [_link([icon(one.icon), one.title], one.path(), query, one.slug == slug) for one in pages]
     return content, menu, project_menu(project), data
 
 
@@ -78,10 +79,12 @@ def _cautions(project: Project) -> list[html.P]:
     return [html.P(text, className="caution", role="alert")] if project.not_understood else []
 
 
-def _find(path: str, pages: list[Page]) -> tuple[Page, Section]:
+def _find(path: str, pages: list[Page], scope: Scope) -> tuple[Page, Section]:
+    """Returns the page with the tabs that suit the log. A tab left out keeps its address, to say why."""
     slug, _, rest = path.partition("/")
     page = next((page for page in pages if page.slug == slug), pages[0])
-    return page, next((section for section in page.sections if section.slug == rest), page.sections[0])
+    suited = page.for_log(scope)
+    return suited, next((one for one in page.sections if rest and one.slug == rest), suited.sections[0])
 
 
 def _content(scope: Scope, page: Page, section: Section) -> tuple[str, list[Any] | None, Any]:
@@ -103,7 +106,7 @@ def _content(scope: Scope, page: Page, section: Section) -> tuple[str, list[Any]
     try:
         query = address.query_of(scope.project.id, scope.filters)
         chips = active_filters(scope) if page.filtered else None
-        return query, chips, section.render(scope if page.filtered else scope.unfiltered)
+        return query, chips, section.draw(scope if page.filtered else scope.unfiltered)
     except LearnmapError as error:
         return query, chips, notice("Nothing to show", error.on_screen, clear)
 
@@ -119,7 +122,7 @@ def _heading(page: Page, section: Section, query: str, chips: list[Any] | None) 
             "Filter", id="open-filters", leftSection=icon("filter"), variant="default", size="xs"
         )
         parts.append(html.Div([*chips, button], className="row filters"))
-    if section.group:
+    if section.group in groups:
         tabs = [_link(one.title, page.path(one), query, one is section) for one in groups[section.group]]
         parts.append(html.Nav(tabs, className="tabs inner", **aria(section.group)))
     return html.Div(parts, className="heading")

@@ -74,7 +74,7 @@ def change_coding(scope: Scope, edit: Callable[[Coding], Coding]) -> None:
 
 def problem_of(project: Project) -> LearnmapError | None:
     try:
-        log_of(project).sessions()
+        log_of(project).sessions_or_days()
     except LearnmapError as error:
         return error
     return None
