@@ -71,14 +71,9 @@
     return Object.assign(response, { content, json: async () => content, text: async () => text });
   }
 
-  function tell(note) {
-    window.dash_clientside.set_props("messages", { sendNotifications: [{ id: note.message, action: "show", ...note }] });
-  }
-  window.learnmap.tell = tell;
-
   // Dash says nothing of a refusal. The redraw takes back what the page shows but the server has not kept.
   function refused(message, isDrawing) {
-    tell({ title: "That did not work", message, color: "red", autoClose: 15000 });
+    window.learnmap.tell({ title: "That did not work", message, color: "red", autoClose: 15000 });
     if (userActed && !isDrawing) window.dash_clientside.set_props("revision", { data: String(Date.now()) });
     userActed = false;
   }
