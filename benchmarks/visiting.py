@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import socket
@@ -131,6 +132,13 @@ class Visitor:
         """Asks for the hidden states of a project, unless their page has started the fit by itself."""
         if "job-start" in self.open("/states", project).text:
             self.click({"type": "job-start", "task": "states"})
+
+    def start_live_class(self):
+        """Returns the id of a new live class, and the address for its events."""
+        self.open("/activity/live", "camp")
+        project = re.search(r"project=(\w+)", self.click({"type": "live-button", "does": "start"}).text)[1]
+        page = json.dumps(json.loads(self.open("/activity/live", project).text))
+        return project, re.search(r'"(http[^"]*/events/\w+)"', page)[1]
 
     def state_of_fit(self, project):
         page = self.open("/states", project).text

@@ -5,12 +5,19 @@ from functools import cache
 
 import dash_mantine_components as dmc
 from dash import Dash
+from flask import Flask
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 import learnmap.dashboard.routing  # noqa: F401  registers the callbacks
 from learnmap.dashboard.components.parts import tell
 from learnmap.dashboard.jobs.board import JobBoard
 from learnmap.dashboard.jobs.failures import cause_of
 from learnmap.dashboard.jobs.supervisor import Supervisor
+from learnmap.dashboard.live.board_feed import board_feed
+from learnmap.dashboard.live.classes import LiveClasses
+from learnmap.dashboard.live.classroom_network import ClassroomNetwork
+from learnmap.dashboard.live.events_address import MOUNT, EventsAddress
+from learnmap.dashboard.pages.activity.live import labelling_of
 from learnmap.dashboard.projects.cache import Library
 from learnmap.dashboard.server.guard import guard
 from learnmap.dashboard.server.upload import uploads
@@ -50,8 +57,17 @@ def create_app(*, hosted: bool = False) -> Dash:
         server, JobBoard(library.data.root / "jobs-1.sqlite" if hosted else None)
     )
     server.register_blueprint(uploads)
+    _add_live_classes(server)
     guard(app)
     return app
+
+
+def _add_live_classes(server: Flask) -> None:
+    classes = server.extensions["live"] = LiveClasses(server, labelling_of)
+    server.extensions["classroom"] = ClassroomNetwork(classes)
+    server.register_blueprint(board_feed)
+    # In front of Flask, whose guards are for browsers and whose log quotes addresses.
+    server.wsgi_app = DispatcherMiddleware(server.wsgi_app, {MOUNT: EventsAddress(classes)})  # type: ignore[method-assign]
 
 
 def _report(error: Exception) -> None:

@@ -9,6 +9,7 @@ from learnmap.dashboard import address
 from learnmap.dashboard.components.filters import active_filters
 from learnmap.dashboard.components.parts import aria, file_button, icon, link_button, notice
 from learnmap.dashboard.components.window_memory import WINDOW, draw_for
+from learnmap.dashboard.live.lifecycle import save_on_arrival
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.data.columns import unreadable
@@ -44,6 +45,7 @@ def route(
     path = strip_relative_path(pathname or get_relative_path("/"))
     data = {"query": scope.query, "dark": scope.dark, "project": address.project_in(scope.query)}
     try:
+        save_on_arrival(address.project_in(scope.query))
         project = scope.project
     except DamagedError:
         content = projects.render() if path == projects.SLUG else damage_notice(scope)

@@ -24,12 +24,14 @@ def _by_memory(default: Callable[[float], float]) -> Any:
 
 
 class ServerSettings(BaseSettings):
-    """docs/deployment.md explains them. All but the first two apply only to a hosted dashboard."""
+    """docs/deployment.md explains them. All but the first four apply only to a hosted dashboard."""
 
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     data: Path = Field(default_factory=lambda: user_data_path("learnmap", appauthor=False))
     cluster: str | None = None
+    classroom_host: str | None = None
+    classroom_port: Annotated[int, Field(ge=0, le=65_535)] = 8051
 
     host_mb: PositiveFloat = Field(default_factory=host_megabytes)
     web_processes: PositiveInt = _by_memory(lambda mb: 1 if mb < ROOM_FOR_TWO_MB else 2)

@@ -69,6 +69,8 @@ def own_settings(tmp_path_factory):
             if name.startswith("LEARNMAP_") and name != "LEARNMAP_SHARED":
                 patch.delenv(name)
         patch.setenv("LEARNMAP_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("LEARNMAP_CLASSROOM_HOST", "127.0.0.1")  # no test opens a port to a network
+        patch.setenv("LEARNMAP_CLASSROOM_PORT", "0")
         yield
 
 

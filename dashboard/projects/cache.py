@@ -23,6 +23,7 @@ from learnmap.pipelines.logs.reading import interpret
 ROWS_KEPT = 3_000_000
 MOST_LOGS, FEWEST_LOGS = 24, 4
 ROWS_OF_LEARNERS = 2_000
+MOST_LIVE_CLASSES = 64  # any other is read again from its journal
 RESULTS_OF_SESSIONS = 96
 HOSTED_SECONDS = 3_600  # so that a deleted log also leaves the memory of other processes
 
@@ -50,6 +51,7 @@ class Library:
         # Their keys start with a project's id. The ids of uploads may come from an imported file.
         self._tables = Memo(MOST_LOGS * FEWEST_LOGS, seconds=seconds, weigh=_weight_of_tables)
         self._workspaces = Memo(ROWS_KEPT, seconds=seconds, weigh=lambda workspace: workspace.weight)
+        self.live = Memo(MOST_LIVE_CLASSES, seconds=seconds)
 
     def project(self, folder: ProjectFolder, record: Record) -> Project:
         project_id = folder.path.name
@@ -89,14 +91,14 @@ class Library:
         return self._workspaces.get(key, lambda: Workspace((read or interpreted)()))
 
     def forget(self, project_id: str | None) -> None:
-        for memo in (self._tables, self._workspaces):
+        for memo in (self._tables, self._workspaces, self.live):
             memo.forget(lambda key: key[0] == project_id)
 
     def shed(self) -> bool:
         """Free something, but keep the log that was used last. Say whether there was anything to free."""
         if self._tables.drop_oldest() | self._workspaces.drop_oldest():
             return True
-        return any(workspace.shed() for workspace in self._workspaces.values())
+        return any(workspace.shed() for workspace in self._workspaces.values()) or self.live.drop_oldest()
 
     def sweep(self) -> None:
         self.data.sweep()

@@ -28,8 +28,13 @@ class Memo:
 
         self._recall = recall
 
-    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        return self._recall(key, compute)
+    def get(self, key: Hashable, compute: Callable[[], Result], *, renew: bool = False) -> Result:
+        """With `renew`, the result's `seconds` count from this use."""
+        result = self._recall(key, compute)
+        if renew:
+            with self._changed:
+                self._kept[key] = result
+        return result
 
     def drop_oldest(self) -> bool:
         """Free the result that was used longest ago, unless it is the only one. Say whether one was freed."""

@@ -147,6 +147,18 @@ class ProjectStore:
 
         self._change(before.id, change, tables=True)
 
+    def replace_log(self, project_id: str, log_named: Callable[[str], Upload]) -> None:
+        """Stores a live class's longer log. The one before stays for now, as a request may be reading it."""
+        folder = self._own(project_id)
+
+        def change(record: Record) -> Record:
+            if not record.log or (log := log_named(record.log.name)).id == record.log.id:
+                return record
+            folder.remove_unused_tables(record)
+            return record.changed(log=write_upload(folder, log, stored_recipe(record)[0]))
+
+        self._change(project_id, change)
+
     def settle_defaults(self, project_id: str, *, take_new: bool) -> None:
         """Ends the offer of new defaults to a converted project, by taking or declining them."""
         self._writable(project_id)

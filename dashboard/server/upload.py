@@ -12,6 +12,7 @@ from werkzeug.wrappers import Response
 
 from learnmap.dashboard import address
 from learnmap.dashboard.hosting.reading import turn_of
+from learnmap.dashboard.live import lifecycle
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.server.questions import Unanswered
@@ -74,6 +75,7 @@ def export(project_id: str) -> Response:
     try:
         with saving():
             file = tempfile.TemporaryFile(dir=library().data.root / "scratch")  # noqa: SIM115  the answer closes it
+            lifecycle.save(project_id)
             store().export(project_id, file)
     except LearnmapError as error:
         return NotFound(error.on_screen).get_response()

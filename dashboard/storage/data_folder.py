@@ -35,6 +35,7 @@ class DataFolder:
         self.settings, self.hosted = settings, hosted
         self.root = settings.data.expanduser().resolve()
         self.links = Links(self.root)
+        self.addresses = Links(self.root, "addresses", "address.json")  # of live classes
         self._total = Memo(size=1, seconds=10)
         try:
             self.root.mkdir(0o700, parents=True, exist_ok=True)
@@ -123,6 +124,7 @@ class DataFolder:
     def remove(self, folder: ProjectFolder) -> None:
         if folder.path.exists():
             self.links.revoke(folder)
+            self.addresses.revoke(folder)
             move(folder.path, doomed := self.root / "scratch" / secrets.token_hex(8))
             shutil.rmtree(doomed)
 

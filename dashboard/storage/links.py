@@ -1,4 +1,4 @@
-"""Read-only links. A token finds its project, and counts only while the project still names it."""
+"""Read-only links and the addresses of live classes. A token counts only while its project names it."""
 
 import re
 import secrets
@@ -24,31 +24,33 @@ class Link:
 @dataclass(frozen=True)
 class Links:
     root: Path
+    index: str = "links"  # the folder in which a token finds its project
+    file: str = LINK  # in which the project names its token
 
     def of(self, folder: ProjectFolder) -> Link | None:
         try:
-            return Link(**orjson.loads(content_of(folder.path / LINK)))
+            return Link(**orjson.loads(content_of(folder.path / self.file)))
         except FileNotFoundError:
             return None
 
     def make(self, folder: ProjectFolder, shown: dict[str, Any]) -> None:
         """Make a link, or change what the project's link shows."""
         link = replace(self.of(folder) or Link(secrets.token_hex(16), secrets.token_hex(16)), shown=shown)
-        with replacing(self.root / "links" / link.token) as file:
+        with replacing(self.root / self.index / link.token) as file:
             file.write(folder.path.relative_to(self.root).as_posix().encode())
-        with replacing(folder.path / LINK) as file:
+        with replacing(folder.path / self.file) as file:
             file.write(orjson.dumps(asdict(link)))
 
     def revoke(self, folder: ProjectFolder) -> None:
         if link := self.of(folder):
-            (folder.path / LINK).unlink(missing_ok=True)
-            (self.root / "links" / link.token).unlink(missing_ok=True)
+            (folder.path / self.file).unlink(missing_ok=True)
+            (self.root / self.index / link.token).unlink(missing_ok=True)
 
     def follow(self, token: str) -> tuple[ProjectFolder, Link] | None:
         if not re.fullmatch("[0-9a-f]{32}", token):
             return None
         try:
-            folder = ProjectFolder(self.root / content_of(self.root / "links" / token).decode())
+            folder = ProjectFolder(self.root / content_of(self.root / self.index / token).decode())
         except FileNotFoundError:
             return None
         link = self.of(folder)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from learnmap.cli import activity, compare, fit, inspect, map, patterns, report, serve, term
+from learnmap.cli import activity, compare, fit, inspect, map, patterns, play, report, serve, term
 from learnmap.cli.output import print_lines
 from learnmap.pipelines.errors import LearnmapError
 
@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": compare.command,
     "fit": fit.command,
     "activity": activity.command,
+    "play": play.command,
     "patterns": patterns.command,
     "report": report.command,
 }

@@ -17,11 +17,12 @@ from learnmap.pipelines.activity.rules import Rules, read_rules
 from learnmap.pipelines.activity.tracker import Tracker
 from learnmap.pipelines.disk import opening
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.limits import MEGABYTE, check_size
 from learnmap.pipelines.logs.pace import PACES
 from learnmap.pipelines.logs.reading import read_log
 from learnmap.pipelines.logs.recipe import Recipe
-from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.sequences import MISSING
 
 SECONDS_BETWEEN_LOOKS = 0.25
 MOST_BYTES = 100 * MEGABYTE
@@ -37,8 +38,52 @@ class Followed(NamedTuple):
     prompt: str | None
 
 
-class Follower:
+class GrowingLog:
     """Reads the whole file again when it has grown, so that it is read just as it would be afterwards."""
+
+    def __init__(self, path: Path, *, recipe: Recipe, warn: Callable[[str], None]) -> None:
+        self.path, self.warn = path, warn
+        # Rows are appended, and a session cannot wait until it is long enough.
+        self.recipe = replace(recipe, row_order="oldest-first", min_length=1)
+        self._stamp: tuple[int, int] | None = None
+        self._read = b""
+        self._said: set[str] = set()
+
+    def grown(self) -> EventLog | None:
+        """Return the whole log if the file has changed since the last call, and can be read yet."""
+        with opening():
+            status = self.path.stat()
+            if (stamp := (status.st_size, status.st_mtime_ns)) == self._stamp:
+                return None
+            check_size(self.path.name, status.st_size, MOST_BYTES)
+            content = self.path.read_bytes()
+        if b"\0" in content:
+            raise LearnmapError("Only a text file in UTF-8, with a line for each event, can be followed.")
+        if not content.startswith(self._read):
+            raise LearnmapError(f"{self.path.name} was rewritten, not added to. Start following it again.")
+        # The last line may be half written.
+        self._stamp, self._read = stamp, content[: content.rfind(b"\n") + 1]
+        try:
+            with tempfile.TemporaryDirectory(prefix="learnmap-") as folder:
+                (copy := Path(folder) / self.path.name).write_bytes(self._read)
+                return read_log(copy, recipe=self.recipe)
+        except LearnmapError as error:
+            self.wait_or_raise(error)
+            return None
+
+    def wait_or_raise(self, error: LearnmapError) -> None:
+        if self._read.count(b"\n") >= LINES_TO_JUDGE:
+            raise error
+        self.warn_once(f"Waiting for more rows. {error}")
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.warn(message)
+
+
+class Follower:
+    """A follower labels the events of a growing file, each once."""
 
     def __init__(
         self,
@@ -50,14 +95,10 @@ class Follower:
         mapping: ActionMapping = None,
         prompts: GivenPrompts = None,
     ) -> None:
-        self.path, self.warn, self.mapping, self.rules = path, warn, mapping, read_rules(rules)
-        # Rows are appended, and a session cannot wait until it is long enough.
-        self.recipe = replace(recipe, row_order="oldest-first", min_length=1)
+        self.file = GrowingLog(path, recipe=recipe, warn=warn)
+        self.mapping, self.rules = mapping, read_rules(rules)
         self.tracker = Tracker(self.rules, prompts=prompts, gap="none")
-        self._stamp: tuple[int, int] | None = None
-        self._read = b""
         self._done = np.empty(0, np.int64)  # the rows that have been through the tracker
-        self._said: set[str] = set()
 
     def __iter__(self) -> Iterator[Followed]:
         while True:
@@ -66,16 +107,23 @@ class Follower:
 
     def look(self) -> Iterator[Followed]:
         """The events that have arrived since the last look, oldest first."""
-        if (sessions := self._grown()) is None:
+        if (log := self.file.grown()) is None:
+            return
+        try:
+            sessions = sessions_for(log, self.rules, self.mapping)
+        except LearnmapError as error:
+            self.file.wait_or_raise(error)
             return
         events = sessions.log.events.iloc[sessions.rows]
         rows = events["row"].to_numpy()
         new = ~np.isin(rows, self._done) & (sessions.codes != MISSING)
         overtaken = new[:-1] & np.isin(rows[1:], self._done) & (np.diff(sessions.event_learner) == 0)
         if overtaken.any():
-            self._warn_once("Some rows arrived out of time order, so live labels may differ from later ones.")
+            self.file.warn_once(
+                "Some rows came out of time order, so live labels may differ from later ones."
+            )
         if coarse := coarse_times(sessions, self.rules.pace):
-            self._warn_once(coarse)
+            self.file.warn_once(coarse)
         opens = np.isin(np.arange(len(rows)), sessions.offsets)
         paces, logged = paces_of(sessions, self.rules.pace), events.get(LOGGED, events["action"]).to_numpy()
         self._done = np.concatenate([self._done, rows[new]])
@@ -94,31 +142,3 @@ class Follower:
             if update:
                 when = written_times(sessions.times[event : event + 1], sessions.log.clock)[0]
                 yield Followed(learner, when, logged[event], update.state, update.reason, update.prompt)
-
-    def _grown(self) -> Sequences | None:
-        with opening():
-            status = self.path.stat()
-            if (stamp := (status.st_size, status.st_mtime_ns)) == self._stamp:
-                return None
-            check_size(self.path.name, status.st_size, MOST_BYTES)
-            content = self.path.read_bytes()
-        if b"\0" in content:
-            raise LearnmapError("Only a text file in UTF-8, with a line for each event, can be followed.")
-        if not content.startswith(self._read):
-            raise LearnmapError(f"{self.path.name} was rewritten, not added to. Start following it again.")
-        # The last line may be half written.
-        self._stamp, self._read = stamp, content[: content.rfind(b"\n") + 1]
-        try:
-            with tempfile.TemporaryDirectory(prefix="learnmap-") as folder:
-                (copy := Path(folder) / self.path.name).write_bytes(self._read)
-                return sessions_for(read_log(copy, recipe=self.recipe), self.rules, self.mapping)
-        except LearnmapError as error:
-            if self._read.count(b"\n") >= LINES_TO_JUDGE:
-                raise
-            self._warn_once(f"Waiting for more rows. {error}")
-            return None
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self.warn(message)

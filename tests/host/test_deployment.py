@@ -98,12 +98,12 @@ def test_the_health_check_and_the_page_say_that_workers_cannot_start_and_why(hos
 
 
 def documented_location(passwords, secret, url):
-    """The nginx settings in the docs, with those for a sign-in inside them."""
-    location, sign_in = re.findall(
+    """The nginx settings in the docs, with those for a sign-in and for live classes."""
+    location, sign_in, events = re.findall(
         r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL
     )
     sign_in = sign_in.replace("/etc/nginx/learnmap.passwords", str(passwords)).replace("THE-SECRET", secret)
-    return location.replace("http://127.0.0.1:8000", url).replace("}", sign_in + "}")
+    return (location.replace("}", sign_in + "}") + events).replace("http://127.0.0.1:8000", url)
 
 
 def test_behind_nginx_with_https_and_a_sign_in(host, tmp_path):
@@ -147,4 +147,11 @@ def test_behind_nginx_with_https_and_a_sign_in(host, tmp_path):
             assert "map-host" in shared and BROKEN not in shared
             assert bo.client.get(f"{public}/?project={link}").ok
             assert browser("ana", Origin="https://127.0.0.1:1").post(public + "/upload").status_code == 403
-    assert link not in (tmp_path / "access").read_text() + host.log.read_text()
+
+            live, events = ana.start_live_class()
+            assert events.startswith(f"{public}/events/")
+            assert browser().post(events, json={"learner": "Ada", "action": "Code run"}).json()["state"]
+            assert ana.client.get(f"{public}/live-board/{live}").json()["tiles"][0]["learner"] == "Ada"
+            assert bo.client.get(f"{public}/live-board/{live}").status_code == 404
+    logs = (tmp_path / "access").read_text() + (tmp_path / "errors").read_text() + host.log.read_text()
+    assert link not in logs and events[-32:] not in logs

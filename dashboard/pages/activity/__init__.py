@@ -1,23 +1,21 @@
 """The Activity page: what each learner of a robot class is doing, and what to say to them."""
 
 from learnmap.dashboard.page import Page, Section
-from learnmap.dashboard.pages.activity import board, coders, diagram, hidden, prompts, rules, states
+from learnmap.dashboard.pages.activity import board, coders, diagram, hidden, live, prompts, rules, states
 from learnmap.dashboard.pages.activity.labelled import for_robot_logs
 
 PAGE = Page(
     "activity",
     "Activity",
     "robot",
-    tuple(
-        Section(slug, title, for_robot_logs(module.render))
-        for slug, title, module in (
-            ("", "States", states),
-            ("board", "Class board", board),
-            ("diagram", "Diagram", diagram),
-            ("hidden", "Hidden states", hidden),
-            ("coders", "Coders", coders),
-            ("rules", "Rules", rules),
-            ("prompts", "Prompts", prompts),
-        )
+    (
+        Section("", "States", for_robot_logs(states.render)),
+        Section("board", "Class board", for_robot_logs(board.render)),
+        Section("live", "Live", live.render, needs_log=False, applies=live.applies),
+        Section("diagram", "Diagram", for_robot_logs(diagram.render)),
+        Section("hidden", "Hidden states", for_robot_logs(hidden.render)),
+        Section("coders", "Coders", for_robot_logs(coders.render)),
+        Section("rules", "Rules", for_robot_logs(rules.render)),
+        Section("prompts", "Prompts", for_robot_logs(prompts.render)),
     ),
 )
