@@ -16,7 +16,7 @@ from learnmap.dashboard.storage.journal import Journal
 from learnmap.pipelines.activity.live.board import LiveBoard, board_at
 from learnmap.pipelines.activity.live.classroom import MOST_EVENTS, Answer, Classroom, FullError, events_table
 from learnmap.pipelines.activity.live.events import Event
-from learnmap.pipelines.activity.live.history import Labelling, RewindingTracker
+from learnmap.pipelines.activity.live.history import Labelling
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import Table, table_from_frame
@@ -36,8 +36,7 @@ class LiveClass:
         self._journal = Journal(folder)
         self._stamp: tuple[int, int] | None = None
         self._room_until = 0
-        self._labelling = self._read_settings()
-        self._classroom = Classroom(RewindingTracker(self._labelling))
+        self._classroom = Classroom(self._read_settings())
         self.demo_events_played = 0
 
     @property
@@ -74,9 +73,9 @@ class LiveClass:
         return Upload(name, Tables((Table(TABLE, cells, (note,) if broken else ()),)), f"{SAVED}{size}")
 
     def _up_to_date(self) -> Classroom:
-        if self._stamp != self._record_stamp() and (labelling := self._read_settings()) != self._labelling:
-            self._labelling = labelling
-            self._classroom.use(RewindingTracker(labelling))
+        has_changed = self._stamp != self._record_stamp()
+        if has_changed and (labelling := self._read_settings()) != self._classroom.labelling:
+            self._classroom.use(labelling)
         self._classroom.add(self._journal.read_on())
         return self._classroom
 

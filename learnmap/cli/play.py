@@ -28,7 +28,7 @@ def command(
     ] = None,
 ) -> None:
     """Play a recorded log into a live class, or feed the class from a growing file."""
-    from learnmap.pipelines.activity.following import GrowingLog
+    from learnmap.pipelines.activity.growing_log import GrowingLog
     from learnmap.pipelines.activity.live.playing import as_written, in_time, posted_events
     from learnmap.pipelines.activity.live.sending import Sender
     from learnmap.pipelines.logs.wording import counted

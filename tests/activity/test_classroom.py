@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import learnmap as lm
-from learnmap.pipelines.activity.following import GrowingLog
+from learnmap.pipelines.activity.growing_log import GrowingLog
 from learnmap.pipelines.activity.live.board import board_at
 from learnmap.pipelines.activity.live.classroom import RECIPE, Classroom, FullError, events_table
 from learnmap.pipelines.activity.live.events import event_from, read_events
-from learnmap.pipelines.activity.live.history import Labelling, RewindingTracker
+from learnmap.pipelines.activity.live.history import Labelling
 from learnmap.pipelines.activity.live.playing import as_written, in_time, posted_events
 from learnmap.pipelines.activity.rules import read_rules
 
@@ -22,7 +22,7 @@ NOW = 1_760_000_000.0
 
 
 def classroom():
-    return Classroom(RewindingTracker(Labelling(read_rules("robot"), {"Code run": "CR"}, lm.Prompts(), None)))
+    return Classroom(Labelling(read_rules("robot"), {"Code run": "CR"}, lm.Prompts(), None))
 
 
 def receive(room, fields, now=NOW):

@@ -18,6 +18,11 @@ from tests.dashboard.classroom import LOG, PRIVATE, project_in
 from tests.host.conftest import free_port, listens, running
 
 pytestmark = pytest.mark.host
+NO_NUMBA_IN_WORKERS = """
+import sys
+if "--multiprocessing-fork" in sys.orig_argv:
+    sys.modules["numba"] = None
+"""
 NGINX = """
 daemon off; master_process off; pid {folder}/pid; events {{}}
 http {{
@@ -84,15 +89,12 @@ def has_ended(process):
 
 
 def test_the_health_check_and_the_page_say_that_workers_cannot_start_and_why(host, tmp_path):
-    (broken := tmp_path / "numba.py").write_text("import absent_package")
+    (broken := tmp_path / "sitecustomize.py").write_text(NO_NUMBA_IN_WORKERS)
     with host.started(PYTHONPATH=str(tmp_path)) as (_, url):
         visitor = Visitor(browser_session(), url)
         until(lambda: visitor.client.get(url + "/healthz").status_code == 503)
-        assert "absent_package cannot be loaded" in visitor.client.get(url + "/healthz").text
-        assert (
-            "absent_package cannot be loaded"
-            in until(lambda: jobs_on_board(host.data, "status = 'failed'"))[0][2]
-        )
+        assert "numba cannot be loaded" in visitor.client.get(url + "/healthz").text
+        assert "numba cannot be loaded" in until(lambda: jobs_on_board(host.data, "status = 'failed'"))[0][2]
         broken.unlink()
         until(lambda: visitor.client.get(url + "/healthz").ok)
 

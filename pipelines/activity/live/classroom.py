@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.activity.live.events import Event
-from learnmap.pipelines.activity.live.history import Entry, History, RewindingTracker
+from learnmap.pipelines.activity.live.history import Entry, History, Labelling
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.importing.labels import unify
 from learnmap.pipelines.logs.limits import MAX_ACTIONS
@@ -51,20 +51,22 @@ class Spellings(dict[str, str]):
 
 
 class Classroom:
-    def __init__(self, tracker: RewindingTracker) -> None:
-        self.tracker = tracker
+    def __init__(self, labelling: Labelling) -> None:
         self.histories: dict[str, History] = {}
         self.learners, self.actions = Spellings(are_ids=True), Spellings(are_ids=False)
         self._entries: dict[int, Entry] = {}
+        self.use(labelling)
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def use(self, tracker: RewindingTracker) -> None:
-        """Label all events, also the earlier ones, by other rules."""
-        self.tracker = tracker
+    def use(self, labelling: Labelling) -> None:
+        """Label all events, also the earlier ones, by these settings."""
+        from learnmap.pipelines.activity.live.rewinding import RewindingTracker
+
+        self.labelling, self.tracker = labelling, RewindingTracker(labelling)
         for history in self.histories.values():
-            history.use(tracker)
+            history.use(self.tracker)
 
     def unseen(self, events: Sequence[Event], *, most: int = MOST_EVENTS) -> list[Event]:
         """Return the events that are no repeats, or refuse them all if they would take it past a limit."""

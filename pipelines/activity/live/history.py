@@ -2,18 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections import deque
-from copy import deepcopy
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnmap.pipelines.activity.interventions import Prompts
 from learnmap.pipelines.activity.rules import RuleSet
-from learnmap.pipelines.activity.tracker import Tracker
-from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.logs.recipe import DEFAULT_GAP
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.activity.live.rewinding import RewindingTracker
 
 # An event that is late by fewer than their product costs as little at the end of a lesson as at its start.
 EVENTS_BETWEEN_COPIES, COPIES_KEPT = 64, 4
@@ -48,38 +45,13 @@ class Entry:
     label: Label | None = None
 
 
-class RewindingTracker(Tracker):
-    """This tracker can return to what it knew of a learner earlier."""
-
-    def __init__(self, labelling: Labelling) -> None:
-        rules, mapping, prompts, gap = labelling
-        super().__init__(rules, mapping=mapping, prompts=prompts, gap=gap or DEFAULT_GAP)
-        self.unmapped: set[str] = set()
-
-    def copy_of(self, learner: str) -> Any:
-        return deepcopy(self._learners.get(learner))
-
-    def rewind(self, learner: str, copy: Any) -> None:
-        self._learners.pop(learner, None)
-        if copy is not None:
-            self._learners[learner] = deepcopy(copy)
-
-    def label(self, learner: str, entry: Entry) -> Label | None:
-        try:
-            update = self.update(entry.action, np.datetime64(entry.time, "us"), learner=learner)
-        except LearnmapError:  # an action that the teacher has yet to map
-            self.unmapped.add(entry.action)
-            return None
-        return update and Label(update.state, update.reason, update.prompt)
-
-
 class History:
-    def __init__(self, learner: str, tracker: RewindingTracker) -> None:
+    def __init__(self, learner: str, tracker: "RewindingTracker") -> None:
         self.learner = learner
         self.entries: list[Entry] = []
         self.use(tracker)
 
-    def use(self, tracker: RewindingTracker) -> None:
+    def use(self, tracker: "RewindingTracker") -> None:
         """Label everything anew, by a tracker that does not know this learner yet."""
         self._tracker, self._labelled = tracker, 0
         self._copies: deque[tuple[int, Any]] = deque(maxlen=COPIES_KEPT)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnmap.pipelines.activity.following import SECONDS_BETWEEN_LOOKS, GrowingLog
+from learnmap.pipelines.activity.growing_log import SECONDS_BETWEEN_LOOKS, GrowingLog
 from learnmap.pipelines.activity.live.events import EARLIEST, LONGEST_TEXT, SECOND
 from learnmap.pipelines.activity.robot import ACTIONS, ActionMapping, logged_actions, robot_mapping
 from learnmap.pipelines.errors import LearnmapError
