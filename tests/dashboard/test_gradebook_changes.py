@@ -78,7 +78,11 @@ def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covaria
     assert statuses() == ("done", "done")
     assert found_clusters(Scope(own)).clusters.names == ("Mine", "Yours")
     remove_tables(query)
-    assert statuses() == ("idle", "idle")
+    if filters:
+        assert statuses() == ("idle", "idle")
+    else:  # a link never names a column that it does not show, so it has the fit without the covariate
+        assert statuses() == ("idle", "done")
+        assert not found_clusters(Scope(link)).fit.model.design.covariates
 
 
 def test_only_the_owner_sees_who_is_missing_from_the_log(app, query):

@@ -9,7 +9,7 @@ from learnmap.pipelines.logs.sources.source import FILE
 from learnmap.pipelines.logs.values import distinct
 from learnmap.pipelines.text.names import first_column, told_apart
 
-IN_OWN_FILE = 0.9  # of the events; files that split a term, and not the learners, have far fewer
+IN_OWN_FILE = 0.9  # of a file's events; files that split a term, and not the learners, have far fewer
 
 
 def with_cohorts(learners: pd.DataFrame, events: pd.DataFrame, clock: Clock) -> pd.DataFrame:
@@ -27,7 +27,9 @@ def with_cohorts(learners: pd.DataFrame, events: pd.DataFrame, clock: Clock) -> 
         file, names = distinct(events[FILE])
         counts = pd.DataFrame({"learner": learner, "file": file}).value_counts().reset_index()
         own = counts.drop_duplicates("learner").sort_values("learner")
-        if own["count"].sum() >= IN_OWN_FILE * len(events) and len(names) <= len(learners) / 2:
+        at_home = np.bincount(own["file"], own["count"], len(names))
+        parts_learners = (at_home >= IN_OWN_FILE * np.bincount(file, minlength=len(names))).all()
+        if parts_learners and len(names) <= len(learners) / 2:
             found[FILE] = names.to_numpy(object)[own["file"]]
     added = pd.DataFrame(found, learners.index, dtype="str")
     return learners.join(added.loc[:, added.nunique() > 1])

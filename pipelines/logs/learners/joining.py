@@ -130,7 +130,7 @@ class _Joined:
         if not self.matches:
             return replace(log, report=report)
         own = log.learners.rename(
-            columns=lambda name: f"{name} (in the log)" if name in self.columns else name
+            columns=lambda name: self._free(f"{name} (in the log)") if self._known(name) else name
         )
         learners = pd.concat([pd.DataFrame(self.columns, log.learners.index), own], axis="columns")
         return replace(log, learners=learners, report=replace(report, match=self._together()))
