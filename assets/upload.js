@@ -90,16 +90,18 @@
 
   function finish(answer) {
     if (answer.unread) window.learnmap.tell({ title: "The log is open, without grades", message: answer.unread, color: "yellow", autoClose: false });
-    if (answer.open) return open(answer.open);
+    if (answer.open) open(answer.open);
+    if (!answer.redraw) return;
     dialog.close();
     setProps("revision", { data: Date.now() });
-    window.learnmap.tell({ title: answer.title, message: answer.news, color: "brand", autoClose: 6000 });
+    if (answer.news) window.learnmap.tell({ title: answer.title, message: answer.news, color: "brand", autoClose: 6000 });
   }
 
   function tellIfStored(name, answer) {
     if (!answer.open && !answer.redraw) return;
     setProps("revision", { data: Date.now() });
-    const remedy = answer.open ? "Delete it under Manage projects." : "Remove it on the Data page.";
+    const removal = answer.open ? "Delete it under Manage projects." : "Remove it on the Data page.";
+    const remedy = answer.updated ? "The project now has its events too." : removal;
     window.learnmap.tell({ title: "Too late to cancel", message: `${name} had just been stored. ${remedy}`, color: "yellow", autoClose: false });
   }
 

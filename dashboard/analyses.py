@@ -7,36 +7,26 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import Field
-
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.jobs.catalogue_tasks import with_needs
 from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.task import TASKS
 from learnmap.dashboard.projects.owned import store
-from learnmap.dashboard.scope import Choices, Scope
+from learnmap.dashboard.scope import Scope
+from learnmap.dashboard.typed_names import Name, Names, TypedNames
 from learnmap.pipelines.analyses.core.analysis import Analysis, NotRunError, called
 from learnmap.pipelines.analyses.core.definition import (
     AnyDefinition,
     Definition,
     Given,
     Result,
+    definitions,
 )
 from learnmap.pipelines.analyses.core.settings import Settings
 from learnmap.pipelines.errors import LearnmapError
 
 SMALL_EVENTS, SMALL_TALLIES = 100_000, 10_000  # the most in a small log; tallies are learners times actions
-MOST_NAMINGS = 50  # of each analysis
 Value = TypeVar("Value")
-# A name for each part of a model, in their order. A robot log's hidden states have two each.
-Names = tuple[str, ...] | dict[str, tuple[str, str]]
-
-
-class TypedNames(Choices):
-    """Names belong to one model: under other data or settings, "Cluster 2" is something else."""
-
-    stored_as = "names"
-    given: dict[str, dict[str, Names]] = Field(default_factory=dict)  # by analysis and model, the latest last
 
 
 def settings_of(scope: Scope, one: Definition[Given, Any]) -> Given:
@@ -49,6 +39,9 @@ def settings_of(scope: Scope, one: Definition[Given, Any]) -> Given:
 
 
 def keep_settings(scope: Scope, one: Definition[Given, Any], settings: Given) -> None:
+    typed = scope.chosen(TypedNames)
+    if one.name in typed.given and one.name not in typed.parts:  # as in a project from storage format 1
+        scope.choose(analysis_of(scope).described(one, typed))
     store().choose(scope.project.id, "choices", one.name, settings)
 
 
@@ -75,10 +68,18 @@ def job_of(scope: Scope, one: AnyDefinition) -> Job[Any, Any]:
 
 def rename(scope: Scope, one: AnyDefinition, names: Names) -> None:
     """Keep a name for each part of the result that is shown. No names go back to the proposed ones."""
-    analysis, given = analysis_of(scope), scope.chosen(TypedNames).given
+    analysis = analysis_of(scope)
     key = analysis.naming_key(one, analysis.require(one))
-    others = [entry for entry in given.get(one.name, {}).items() if entry[0] != key][-MOST_NAMINGS:]
-    scope.choose(TypedNames(given=given | {one.name: dict(others) | {key: names}}))
+    scope.choose(analysis.described(one, scope.chosen(TypedNames).giving(one.name, key, names)))
+
+
+def names_to_carry(scope: Scope) -> TypedNames:
+    """Return the typed names with what the parts that bear them look like, before the log changes."""
+    analysis, typed = analysis_of(scope), scope.chosen(TypedNames)
+    for one in definitions():
+        if one.name in typed.given:
+            typed = analysis.described(one, typed)
+    return typed
 
 
 def analysis_of(scope: Scope) -> "PageAnalysis":
@@ -95,18 +96,38 @@ class PageAnalysis(Analysis):
         return self._once(("settings", one), lambda: self._named(one))
 
     def _named(self, one: Definition[Given, Any]) -> Given:
-        settings, typed = settings_of(self.scope, one), self.scope.chosen(TypedNames).given.get(one.name)
-        if not typed:
+        settings, typed = settings_of(self.scope, one), self.scope.chosen(TypedNames)
+        if one.name not in typed.given or (result := self._unnamed(one)) is None:
             return settings
+        names = self._names(one, result, typed)
+        if names is None and (mixes := one.mixes(result)) is not None:
+            taken = typed.taken_over(one.name, mixes)
+            names = [taken.get(position) for position in range(len(mixes))]
+        pairs = zip(one.proposed_names(result), names or (), strict=False)
+        own = {old: new for old, new in pairs if new}
+        return settings.changed(names=own) if own else settings
+
+    def described(self, one: AnyDefinition, typed: TypedNames) -> TypedNames:
+        """Return `typed` with the parts of the result that is shown, if names were typed for that."""
+        result = self._unnamed(one)
+        names = None if result is None else self._names(one, result, typed)
+        mixes = None if names is None else one.mixes(result)
+        return typed if names is None or mixes is None else typed.describing(one.name, names, mixes)
+
+    def _unnamed(self, one: AnyDefinition) -> Any:
         try:
-            result = one.choose(self.found(one), settings, self)
+            return one.choose(self.found(one), settings_of(self.scope, one), self)
         except LearnmapError:
-            return settings
-        if (names := typed.get(self.naming_key(one, result))) is None:
-            return settings
-        own = names.values() if isinstance(names, dict) else names
-        pairs = zip(one.proposed_names(result), own, strict=False)
-        return settings.changed(names={old: new for old, new in pairs if old != new})
+            return None
+
+    def _names(self, one: AnyDefinition, result: Any, typed: TypedNames) -> list[Name | None] | None:
+        """Return what was typed for each part of this very model, with None where the proposal stands."""
+        if (names := typed.given.get(one.name, {}).get(self.naming_key(one, result))) is None:
+            return None
+        own = dict(enumerate(names.values() if isinstance(names, dict) else names))
+        return [
+            None if own.get(at) == old else own.get(at) for at, old in enumerate(one.proposed_names(result))
+        ]
 
     def naming_key(self, one: AnyDefinition, result: Any) -> str:
         if fingerprint := one.fingerprint(result):

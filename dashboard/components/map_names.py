@@ -34,14 +34,21 @@ def _first_actions(scope: Scope) -> tuple[str, ...]:
     return known.actions.get(digest(actions), actions)
 
 
+def first_actions_kept(before: Scope, actions: tuple[str, ...]) -> FirstActions:
+    """Returns what to store so that the maps keep their names when the log's actions become `actions`."""
+    known = before.chosen(FirstActions)
+    if actions == before.whole.actions:
+        return known
+    earlier = list(known.actions.items())[-MOST_REMEMBERED:]
+    return FirstActions(actions=dict(earlier) | {digest(actions): _first_actions(before)})
+
+
 def carry_views(before: Scope, actions: tuple[str, ...], renamed: Mapping[str, str]) -> None:
     """Keeps the maps' arrangements for a log whose actions become `actions`.
 
     A renamed action takes its place along. One that is merged into another leaves that one where it is.
     """
-    if actions != before.whole.actions:
-        earlier = list(before.chosen(FirstActions).actions.items())[-MOST_REMEMBERED:]
-        before.choose(FirstActions(actions=dict(earlier) | {digest(actions): _first_actions(before)}))
+    before.choose(first_actions_kept(before, actions))
     moves = {
         old: new for old, new in renamed.items() if old not in actions and new not in before.whole.actions
     }

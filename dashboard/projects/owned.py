@@ -1,8 +1,8 @@
 """The projects of whoever is asking. Every change is saved at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, Literal, TypeVar
@@ -128,13 +128,15 @@ class ProjectStore:
         self._writable(project_id)
         self._change(project_id, lambda record: _updated(record, **changes))
 
-    def change_learners(self, before: Project, after: Project) -> None:
-        """Stores the tables of learners that a project has `after` a change, and its settings for them."""
+    def change_data(self, before: Project, after: Project, choices: Mapping[str, BaseModel] = {}) -> None:
+        """Stores the log, the tables of learners and the recipe that a project has `after` a change.
+
+        The `choices`, by name, are stored in the same write.
+        """
         folder = self._writable(before.id)
 
         def change(record: Record) -> Record:
-            now = self.library.project(folder, record)
-            if (now.learner_ids, now.recipe) != (before.learner_ids, before.recipe):
+            if self.library.project(folder, record).fingerprint != before.fingerprint:
                 raise LearnmapError("The project was changed meanwhile, in another window. Try again.")
             if len(after.learners) > MAX_FILES:
                 raise LearnmapError(f"A project holds at most {MAX_FILES:,} tables of learners. Remove one.")
@@ -142,7 +144,12 @@ class ProjectStore:
             learners = tuple(
                 stored.get(one.id) or write_upload(folder, one, Recipe()) for one in after.learners
             )
+            if record.log and after.log.id != before.log.id:
+                log = replace(after.log, name=record.log.name)
+                record = record.changed(log=write_upload(folder, log, after.recipe))
             self.library.data.check_room(self.owner, int(size_of(folder.path) > size))
+            for name, chosen in choices.items():
+                record = _choosing(record, "choices", name, chosen)
             return _updated(record, learners=learners, recipe=after.recipe)
 
         self._change(before.id, change, tables=True)
@@ -226,20 +233,8 @@ class ProjectStore:
         return understood(kind.model_validate, plain or {})[0]
 
     def choose(self, project_id: str, shelf: Shelf, name: str, chosen: BaseModel) -> None:
-        def plain(model: BaseModel) -> dict[str, Any]:
-            # A view lies over a scene's own, so a default that was chosen counts.
-            return model.model_dump(
-                mode="json", exclude_defaults=shelf == "choices", exclude_unset=shelf == "views"
-            )
-
-        def change(record: Record) -> Record:
-            entries = dict(getattr(record, shelf))
-            refused = understood(type(chosen).model_validate, entries.pop(name, {}))[1]
-            latest = [*entries.items(), (name, plain(chosen))][-MOST_VIEWS if shelf == "views" else 0 :]
-            return record.setting_aside(f"{shelf}.{name}", refused).changed(**{shelf: dict(latest)})
-
-        if plain(chosen) != plain(self.chosen(project_id, shelf, name, type(chosen))):
-            self._change(project_id, change)
+        if _plain(shelf, chosen) != _plain(shelf, self.chosen(project_id, shelf, name, type(chosen))):
+            self._change(project_id, lambda record: _choosing(record, shelf, name, chosen))
 
     def result(self, project_id: str, key: str) -> Path | None:
         """The file of a job's result: the owner's own, or else one that they may read."""
@@ -313,6 +308,18 @@ class ProjectStore:
             finally:
                 if tables:
                     folder.remove_unused_tables(folder.record() or record)
+
+
+def _plain(shelf: Shelf, model: BaseModel) -> dict[str, Any]:
+    # A view lies over a scene's own, so a default that was chosen counts.
+    return model.model_dump(mode="json", exclude_defaults=shelf == "choices", exclude_unset=shelf == "views")
+
+
+def _choosing(record: Record, shelf: Shelf, name: str, chosen: BaseModel) -> Record:
+    entries = dict(getattr(record, shelf))
+    refused = understood(type(chosen).model_validate, entries.pop(name, {}))[1]
+    latest = [*entries.items(), (name, _plain(shelf, chosen))][-MOST_VIEWS if shelf == "views" else 0 :]
+    return record.setting_aside(f"{shelf}.{name}", refused).changed(**{shelf: dict(latest)})
 
 
 def _updated(record: Record, **fields: Any) -> Record:

@@ -1,4 +1,4 @@
-"""What becomes of the files that were dropped: a new project, tables of learners, or a mended log."""
+"""What becomes of dropped files: a new project, an update, tables of learners, or a mended log."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,18 +13,20 @@ from learnmap.dashboard.hosting.reading import read_apart
 from learnmap.dashboard.projects.learner_tables import is_of_few, matched_alone, matches_of, with_table
 from learnmap.dashboard.projects.mending import mend
 from learnmap.dashboard.projects.opened import upload_name
-from learnmap.dashboard.projects.owned import Project, ProjectStore, Upload
+from learnmap.dashboard.projects.owned import DEMOS, Project, ProjectStore, Upload
 from learnmap.dashboard.projects.sharing import READ_ONLY
-from learnmap.dashboard.scope import log_of
+from learnmap.dashboard.scope import Scope, log_of
 from learnmap.dashboard.server.questions import ask
+from learnmap.dashboard.server.updating import Update
 from learnmap.dashboard.storage.archive import ENDING
 from learnmap.dashboard.storage.folder import ProjectFolder
-from learnmap.dashboard.storage.intake import open_learner_files, open_log, open_project
+from learnmap.dashboard.storage.intake import check_together, open_learner_files, open_log, open_project
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
 from learnmap.pipelines.logs import wording
 from learnmap.pipelines.logs.learners.attributes import is_grade_name
 from learnmap.pipelines.logs.learners.matching import TableQuestionError
 from learnmap.pipelines.logs.learners.telling import kind_of
+from learnmap.pipelines.logs.updating import two_exports
 
 Answer = dict[str, Any]  # for assets/upload.js: "open" is an address, "redraw" a flag, the rest is shown
 Result = TypeVar("Result")
@@ -65,6 +67,8 @@ class Dropped:
         """A table whose rows are the open log's learners is about them, unless the user says otherwise."""
         kind, problem = kind_of(new.log.tables.tables), _problem_of(new)
         is_log = kind != "learners" and (problem is None or isinstance(problem, AmbiguityError))
+        if kind != "learners" and (updated := self._update_with(new.log)):
+            return updated
         if kind == "log" and not isinstance(problem, NotALogError):
             return self._open(new, problem)
         try:
@@ -83,6 +87,29 @@ class Dropped:
         if is_log and not (is_about_them and self._is_meant_as_learners(new.log.name)):
             return self._open(new, problem)
         return self._add_learners(uploads)
+
+    def _update_with(self, export: Upload) -> Answer | None:
+        """Returns None unless the export is of the open project's course, and its owner wants it there."""
+        scope = Scope(address.query_of(self.open_id))
+        try:
+            project = scope.project
+            if project.read_only or project.id in DEMOS or _problem_of(project):
+                return None
+        except LearnmapError:  # nothing is open
+            return None
+        if not (both := two_exports(project.log.tables, export.tables, project.recipe)):
+            return None
+        update = Update(scope, export, both)
+        after, learners = update.project, [one.tables for one in project.learners]
+        try:
+            if not update.is_wanted(
+                partial(self._read, check_together, after.log.tables, learners, after.recipe)
+            ):
+                return None
+            update.apply(self.store)
+        except LearnmapError as error:
+            raise LearnmapError(f"{error.on_screen} The project is as it was.") from error
+        return _opened(project.id) | {"redraw": True, "updated": True}
 
     def _open_project(self) -> Project:
         project = self.store.get(self.open_id)
@@ -132,7 +159,7 @@ class Dropped:
         if log_of(project).learners.equals(log_of(before).learners):
             news = f"The project already has everything in {upload_name(list(self.files))}."
             return {"redraw": True, "title": "Nothing was changed", "news": news}
-        self.store.change_learners(before, project)
+        self.store.change_data(before, project)
         names = {name for one in project.learners if one not in before.learners for name in one.table_names}
         added = [one for one in matches_of(project) if one.file in names]
         what = "Grades" if any(is_grade_name(name) for one in added for name in one.columns) else "Table"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
 from pydantic import Field
 
 from learnmap.pipelines.activity.hidden import FLATTERY, STATE_COUNTS, HiddenActivity, fit_options
@@ -87,6 +88,9 @@ class ActivityHidden(Definition[HiddenActivitySettings, HiddenActivity]):
 
     def proposed_names(self, hidden: HiddenActivity) -> tuple[str, ...]:
         return tuple(f"{state}: {early}, {late}" for state, early, late in hidden.proposed.itertuples())
+
+    def mixes(self, hidden: HiddenActivity) -> pd.DataFrame:
+        return hidden.fit.model.emissions()
 
     def fingerprint(self, hidden: HiddenActivity) -> str:
         return fingerprint(hidden.fit)

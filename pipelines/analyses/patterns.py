@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
@@ -65,6 +66,14 @@ class PatternSearch(Definition[PatternSettings, ChosenPatterns]):
 
     def proposed_names(self, chosen: ChosenPatterns) -> tuple[str, ...]:
         return chosen.proposed.model.names
+
+    def mixes(self, chosen: ChosenPatterns) -> pd.DataFrame:
+        found = chosen.proposed
+        sequences, size = found.trace.sequences, found.model.window
+        actions = sequences.codes[found.sample.start[:, None] + np.arange(size)]
+        counts = np.zeros((len(found.model.names), len(sequences.actions)))
+        np.add.at(counts, (found.pattern.codes[:, None], actions), 1)
+        return pd.DataFrame(counts / counts.sum(axis=1, keepdims=True).clip(1), columns=sequences.actions)
 
     def fingerprint(self, chosen: ChosenPatterns) -> str:
         return fingerprint(chosen.patterns)

@@ -34,7 +34,7 @@ def add_grades(app, query, *, marks="12345678", teams="AAAABBBB"):
 
 def remove_tables(query):
     project = Scope(query).project
-    store().change_learners(project, replace(project, learners=()))
+    store().change_data(project, replace(project, learners=()))
 
 
 def link_to(query):

@@ -154,7 +154,7 @@ def changes(project):
     tables = store().get(project).log.tables
     store().add(Project(log=Upload("Second", tables)))
     grades = pd.read_csv(io.BytesIO(GRADES)).assign(**{"Course total": 99})
-    store().change_learners(
+    store().change_data(
         old := store().get(project), replace(old, learners=(Upload("New", open_input(grades)),))
     )
     store().update(project, recipe=replace(store().get(project).recipe, gap="1min"))

@@ -58,7 +58,7 @@ def test_tables_join_and_a_newer_one_asks_before_it_replaces(app, query):
     assert "question" in answering(app, GRADES, "older.csv", query)
 
     project = Scope(query).project
-    store().change_learners(project, without_table(project, "grades.csv"))
+    store().change_data(project, without_table(project, "grades.csv"))
     assert list(Scope(query).whole.learners) == ["Campus"]
     assert len(list(folder_of(query).glob("tables/*"))) == 2
 
@@ -91,7 +91,7 @@ def test_a_table_in_the_zip_of_the_log_can_be_removed(app):
     query = f"?project={project_in(drop(app.server.test_client(), both, 'both.zip'))}"
     with app.server.app_context():
         project = Scope(query).project
-        store().change_learners(project, without_table(project, Scope(query).whole.report.match.file))
+        store().change_data(project, without_table(project, Scope(query).whole.report.match.file))
         assert Scope(query).whole.report.match is None
 
 

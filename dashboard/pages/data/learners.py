@@ -91,12 +91,12 @@ def change_key(_: list[Any], scope: ScopeData) -> None:
         project = Scope.of(scope).project
         changed = replace(project, recipe=with_setting(project, name, key=key))
         log_of(changed)
-        store().change_learners(project, changed)
+        store().change_data(project, changed)
 
 
 @callback(Input({"type": "remove-table", "name": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
 def remove_table(clicks: list[int | None], scope: ScopeData) -> None:
     if any(clicks) and ctx.triggered_id:
         project = Scope.of(scope).project
-        store().change_learners(project, without_table(project, ctx.triggered_id["name"]))
+        store().change_data(project, without_table(project, ctx.triggered_id["name"]))
         redraw()

@@ -1,14 +1,16 @@
 """The Overview: the findings that matter most, and whom to talk to."""
 
 from learnmap.dashboard.page import Page, Section
-from learnmap.dashboard.pages.overview import attention, summary
+from learnmap.dashboard.pages.overview import attention, news, summary
 
 PAGE = Page(
     "overview",
     "Overview",
     "home",
     (
-        Section("", "Summary", summary.render, needs_order=False),
+        Section(
+            "", "Summary", lambda scope: [*news.news_card(scope), *summary.render(scope)], needs_order=False
+        ),
         Section(
             "attention",
             "Whom to talk to",

@@ -1,13 +1,17 @@
 """The offer, on every page of a project from an earlier release, to use the defaults of this one."""
 
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, callback, ctx, html
 
+from learnmap.dashboard.analyses import names_to_carry
+from learnmap.dashboard.components.map_names import first_actions_kept
 from learnmap.dashboard.components.parts import row
 from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
 
 
 def new_defaults_offer(project: Project) -> list[html.Div]:
@@ -28,8 +32,17 @@ def new_defaults_offer(project: Project) -> list[html.Div]:
     return [html.Div([what, buttons], className="caution lead")]
 
 
+def settle_defaults(before: Scope, *, take_new: bool) -> None:
+    """The new defaults may change the actions and the models, so layouts and names are carried over."""
+    with suppress(LearnmapError):  # a log that cannot be read has nothing to carry
+        before.choose(names_to_carry(before))
+    store().settle_defaults(before.project.id, take_new=take_new)
+    with suppress(LearnmapError):
+        before.choose(first_actions_kept(before, Scope(before.query).whole.actions))
+
+
 @callback(Input({"type": "new-defaults", "taken": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
 def answer_offer(clicks: list[Any], scope: ScopeData) -> None:
     if any(clicks) and ctx.triggered_id:
-        store().settle_defaults(Scope.of(scope).project.id, take_new=ctx.triggered_id["taken"])
+        settle_defaults(Scope.of(scope).unfiltered, take_new=ctx.triggered_id["taken"])
         redraw()

@@ -14,6 +14,8 @@ from learnmap.pipelines.catalogue import ANALYSES
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from learnmap.pipelines.analyses.core.analysis import Analysis
     from learnmap.pipelines.figures.maps.scene import Scene
 
@@ -91,6 +93,10 @@ class Definition(Generic[Given, Result]):
     def proposed_names(self, result: Result) -> tuple[str, ...]:
         """Return learnmap's own names for the parts that the user can rename."""
         return ()
+
+    def mixes(self, result: Result) -> "pd.DataFrame | None":
+        """Return each such part's share of each action, by which its name passes to a refitted model."""
+        return None
 
     def fingerprint(self, result: Result) -> str | None:
         """Tell this model from others, if the user's names for it should outlive a change of settings."""
