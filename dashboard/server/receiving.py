@@ -99,6 +99,7 @@ class Dropped:
             return None
         if not (both := two_exports(project.log.tables, export.tables, project.recipe)):
             return None
+        self.store.check_wanted()
         update = Update(scope, export, both)
         after, learners = update.project, [one.tables for one in project.learners]
         try:
