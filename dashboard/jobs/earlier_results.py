@@ -19,6 +19,7 @@ from learnmap.pipelines.text.names import first_column
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+NEWLY_ASKED = ("learner", "date_order")
 # A key left out the settings that had these values.
 DEFAULTS: dict[str, Json] = {
     "clusters": {
@@ -69,7 +70,7 @@ def key_from_format_1(scope: Scope, task: str, settings: "BaseModel") -> str | N
         sessions = None if scope.project.read_only else sessions_digest(scope.sessions)
         for key, stored in stored_settings(store().result_files(scope.project.id), task, sessions).items():
             same_settings = _are_equal(result_settings(task, stored), settings)
-            if same_settings and key == _key(project, scope, task, stored):
+            if same_settings and key in _keys(project, scope, task, stored):
                 return key
         return None
 
@@ -84,7 +85,8 @@ def _are_equal(stored: Json, settings: "BaseModel") -> bool:
         return False
 
 
-def _key(project: Project, scope: Scope, task: str, stored: Json) -> str:
+def _keys(project: Project, scope: Scope, task: str, stored: Json) -> list[str]:
+    """Returns the keys with and without the answer to a question that the reader did not ask then."""
     recipe = recipe_in_format_1(to_plain(project.recipe.of_log_alone))
     learners = log_of(project).learners
     names = (*stored.get("covariates", ()), *(one.column for one in scope.filters.attributes))
@@ -93,7 +95,8 @@ def _key(project: Project, scope: Scope, task: str, stored: Json) -> str:
     chosen = _without(DEFAULTS.get(task, {}), stored)
     if task == "patterns":
         chosen = {"settings": _without(DEFAULTS[task], stored.get("settings", {}))}
-    return digest(task, chosen, project.log.id, recipe, to_plain(scope.filters), values)
+    recipes = [{name: one for name, one in recipe.items() if name != asked} for asked in ("", *NEWLY_ASKED)]
+    return [digest(task, chosen, project.log.id, one, to_plain(scope.filters), values) for one in recipes]
 
 
 def _without(defaults: Json, settings: Json) -> dict[str, Any]:

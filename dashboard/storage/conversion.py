@@ -23,9 +23,23 @@ class OldDefault:
     place: str
     value: Any  # as JSON has it, so a list and not a tuple
     news: str = ""  # a sentence that tells a teacher what the new default does; none for `results.`
+    only_with: tuple[str, Any] | None = None  # a place and the value without which the change is not felt
 
 
-OLD_DEFAULTS: tuple[OldDefault, ...] = ()
+OLD_DEFAULTS: tuple[OldDefault, ...] = (
+    OldDefault(
+        "recipe.keep_automatic",
+        True,
+        "Rows that a platform writes by itself, such as a grade after a quiz, are left out.",
+    ),
+    OldDefault("recipe.staff_by", "editing", "Tutors, and people whose role the log states, count as staff."),
+    OldDefault(
+        "recipe.coding.merge_titles",
+        True,
+        "Items that share a title are told apart.",
+        only_with=("recipe.coding.level", "resource"),
+    ),
+)
 
 # Fields that were renamed or moved, as (old place, new place). They move before old defaults are written.
 MOVED: tuple[tuple[str, str], ...] = (*MOVED_CHOICES,)
@@ -89,7 +103,7 @@ def _bring_up_to_date(plain: Json, within: tuple[str, ...]) -> list[str]:
             _move(plain, old, new)
     written = []
     for one in OLD_DEFAULTS:
-        if one.place.startswith(starts):
+        if one.place.startswith(starts) and (not one.only_with or _has(plain, *one.only_with)):
             holder, name = _holder(plain, one.place, making=True)
             if name not in holder:
                 holder[name] = deepcopy(one.value)
@@ -106,8 +120,12 @@ def _move(plain: Json, old: str, new: str) -> None:
 
 
 def _holds(plain: Json, default: OldDefault) -> bool:
-    holder, name = _holder(plain, default.place)
-    return name in holder and holder[name] == default.value
+    return _has(plain, default.place, default.value)
+
+
+def _has(plain: Json, place: str, value: Any) -> bool:
+    holder, name = _holder(plain, place)
+    return name in holder and holder[name] == value
 
 
 def _holder(plain: Json, place: str, *, making: bool = False) -> tuple[Json, str]:

@@ -39,6 +39,8 @@ def _facts(sessions: "Sequences") -> dict[str, Any]:
         "tied_events": report.tied_events,
         "gap": log.recipe.gap,
         "staff": [asdict(member) for member in report.staff],
+        "likely_staff": [asdict(member) for member in report.likely_staff],
+        "unreadable": report.unreadable,
         "attributes": list(log.learners.columns),
         "match": report.match and asdict(report.match),
         "notes": report.notes,
@@ -74,3 +76,6 @@ def _sentences(sessions: "Sequences") -> Iterator[str]:
             yield f"  Only in the table: {quoted(match.only_in_table)}."
         yield from match.notes
     yield from report.notes
+    if report.likely_staff:
+        yield "The likeliest to be staff (mark each with --staff):"
+        yield from (f"  {member.person}: {member.evidence}" for member in report.likely_staff)

@@ -24,14 +24,14 @@ def lower(*, size: int, cells: int) -> None:
 def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise LearnmapError(
-            f"{what} is larger than the limit of {limit // MEGABYTE:,} MB. "
-            "Export a shorter period or fewer columns, as CSV."
+            f"Export a shorter period or fewer columns, as CSV: {what} is larger than the limit of "
+            f"{limit // MEGABYTE:,} MB."
         )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise LearnmapError(
-            f"{name} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
-            "Export a shorter period or fewer columns."
+            f"Export a shorter period or fewer columns: {name} is past the limit of {MAX_COLUMNS:,} columns "
+            f"or {MAX_CELLS:,} cells."
         )

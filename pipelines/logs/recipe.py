@@ -12,6 +12,7 @@ DEFAULT_GAP = "15min"
 DateOrder = Literal["day-first", "month-first", "year-first"]
 RowOrder = Literal["newest-first", "oldest-first"]
 Overlap = Literal["replace", "keep-both"]
+StaffBy = Literal["any-sign", "editing"]
 RuleTest = Literal["is", "contains", "starts with"]
 
 
@@ -52,6 +53,7 @@ class Coding(_Strict):
     rename: tuple[Rename, ...] = ()
     drop: tuple[str, ...] = ()
     collapse_repeats: bool = False
+    merge_titles: bool = False  # at the level "resource", items that share a title are one action
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,10 @@ class Recipe(_Strict):
     keep_staff: bool = _setting(False, "Keep the events of teachers and other staff.")
     staff: tuple[str, ...] = _setting((), "Take this person for staff, whatever they did.")
     not_staff: tuple[str, ...] = _setting((), "Take this person for a learner, whatever they did.")
+    staff_by: StaffBy = _setting(
+        "any-sign",
+        "What shows staff: any sign, such as a stated role, or only editing the course.",
+    )
     keep_automatic: bool = _setting(
         False, "Keep the rows that the platform wrote by itself, such as a grade after a quiz."
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learnmap.pipelines.logs.report import LearnerMatch
+from learnmap.pipelines.logs.report import ImportReport, LearnerMatch
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 
 
@@ -24,6 +24,15 @@ def what_was_kept(sessions: Sequences) -> str:
         f"in {counted(len(sessions), 'session')}, with {counted(len(sessions.actions), 'action')}."
         + (f" {counted(missing, 'step')} inside the sessions had no action." if missing else "")
     )
+
+
+def about_unreadable(report: ImportReport) -> list[str]:
+    """Returns a sentence on the rows that could not be read, if there are any."""
+    if not report.unreadable:
+        return []
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report.unreadable.items())
+    total = sum(report.unreadable.values())
+    return [f"{total:,} of {counted(report.rows, 'row')} could not be read ({reasons})."]
 
 
 def about_time(sessions: Sequences) -> list[str]:

@@ -38,7 +38,7 @@ def test_thousands_of_actions_get_advice():
             "kind": ["x", "y"] * 1500,
         }
     )
-    with pytest.raises(lm.LearnmapError, match=r"3,000 different values.*“kind”"):
+    with pytest.raises(lm.LearnmapError, match=r"“kind”.*3,000 different values"):
         lm.read_log(table)
     assert lm.read_log(
         table, coding=lm.Coding(rules=(lm.Rule("action", "starts with", "/PAGE", "page"),))

@@ -7,7 +7,7 @@ from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.reading import Input, LearnersInput, interpret, open_input, open_learners
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters, Recipe
-from learnmap.pipelines.logs.wording import counted
+from learnmap.pipelines.logs.wording import about_unreadable, counted
 from learnmap.pipelines.text.names import first_column
 
 AFTER_READING = ("gap", "min_length", "max_length", "filters")
@@ -17,7 +17,7 @@ AFTER_READING = ("gap", "min_length", "max_length", "filters")
 class CarriedLog:
     whole: EventLog  # before the filters
     recipe: Recipe  # as far as it applies
-    notes: tuple[str, ...]  # on what did not; they name nobody
+    notes: tuple[str, ...]  # on what did not, and on rows that could not be read; they name nobody
 
     @property
     def log(self) -> EventLog:
@@ -45,7 +45,9 @@ def read_carried(log: Input, learners: LearnersInput | None, recipe: Recipe, sav
         )
         whole = interpret(opened, attributes, recipe)
     filters, more = _applicable(recipe.filters, whole)
-    return CarriedLog(whole, replace(recipe, filters=filters), (*notes, *more))
+    return CarriedLog(
+        whole, replace(recipe, filters=filters), (*about_unreadable(whole.report), *notes, *more)
+    )
 
 
 def cut_anew(log: EventLog, recipe: Recipe) -> CarriedLog:

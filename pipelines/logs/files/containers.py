@@ -78,11 +78,11 @@ class _Opener:
         try:
             tables = self._tables(name, path, depth)
         except DAMAGE as error:
-            raise LearnmapError(f"{name} is damaged or cut off ({error}). Download it again.") from error
+            raise LearnmapError(f"Download it again: {name} is damaged or cut off ({error}).") from error
         except UnicodeDecodeError as error:
-            raise LearnmapError(f"{name} mixes text encodings. Save it again as UTF-8.") from error
+            raise LearnmapError(f"Save it again as UTF-8: {name} mixes text encodings.") from error
         if not tables:
-            raise _NoTableError(f"{name} is empty: it holds no table. Export the log again.")
+            raise _NoTableError(f"Export it again: {name} is empty, and holds no table.")
         return tables
 
     def _tables(self, name: str, path: Path, depth: int) -> list[Table]:
@@ -93,7 +93,7 @@ class _Opener:
         )
         kind, encoding = found["mime_type"] or "", found["encoding"]
         if encoding and has_zeros and not encoding.lower().startswith(("utf-16", "utf-32")):
-            raise LearnmapError(f"{name} holds zero bytes, so it is damaged or is not text. Export it again.")
+            raise LearnmapError(f"Export it again: {name} holds zero bytes, so it is damaged or is not text.")
         if encoding:
             return _text_tables(name, path, encoding, size)
         if kind == "application/gzip":
@@ -107,14 +107,14 @@ class _Opener:
         if start.startswith(b"PK"):
             return self._zip_tables(name, path, depth)
         what = KINDS.get(kind) or KINDS.get(kind.partition("/")[0]) or "neither text nor a spreadsheet"
-        raise _NoTableError(f"{name} is {what}, not a log. Give a log as {ACCEPTED}.")
+        raise _NoTableError(f"Give a log as {ACCEPTED}: {name} is {what}, not a log.")
 
     def _zip_tables(self, name: str, path: Path, depth: int) -> list[Table]:
         with zipfile.ZipFile(path) as archive:
             members = {one.filename: one for one in archive.infolist() if not one.is_dir()}
             size = sum(one.file_size for one in members.values())
             if "word/document.xml" in members or "ppt/presentation.xml" in members:
-                raise _NoTableError(f"{name} is a document, not a log. Give a log as {ACCEPTED}.")
+                raise _NoTableError(f"Give a log as {ACCEPTED}: {name} is a document, not a log.")
             if members.keys() & SPREADSHEET_MEMBERS:
                 limits.check_size(f"{name}, unpacked,", size, limits.MAX_DOCUMENT_BYTES)
                 return read_spreadsheet(name, path, is_ods="content.xml" in members)
@@ -124,7 +124,7 @@ class _Opener:
             _check_file_count(self.files + len(members))
             limits.check_size(f"{name}, unpacked,", self.unpacked + size, limits.MAX_BYTES)
             if any(one.flag_bits & 1 for one in members.values()):
-                raise LearnmapError(f"{name} has a password. Unpack it, and give the files inside.")
+                raise LearnmapError(f"Unpack it, and give the files inside: {name} has a password.")
             tables = []
             for member in natural_order(members):
                 if PurePosixPath(member).name.startswith(".") or member.startswith("__MACOSX/"):
@@ -194,10 +194,10 @@ def _parquet_tables(name: str, path: Path) -> list[Table]:
 def _check_depth(name: str, depth: int) -> None:
     if depth >= limits.MAX_ARCHIVE_DEPTH:
         raise LearnmapError(
-            f"{name} lies in archives nested more than {limits.MAX_ARCHIVE_DEPTH} deep. Unpack it first."
+            f"Unpack {name} first: it lies in archives nested more than {limits.MAX_ARCHIVE_DEPTH} deep."
         )
 
 
 def _check_file_count(files: int) -> None:
     if files > limits.MAX_FILES:
-        raise LearnmapError(f"There are more than {limits.MAX_FILES:,} files. Join them into one table.")
+        raise LearnmapError(f"Join the files into one table: there are more than {limits.MAX_FILES:,} files.")

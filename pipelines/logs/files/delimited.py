@@ -49,8 +49,8 @@ def read_delimited(name: str, path: Path, encoding: str) -> list[Table]:
             grid, uneven = _read_grid(io.BytesIO(mended.encode()), "utf8", separator, types)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise LearnmapError(
-            f"{name} cannot be read as a table. Look for a quote that is never closed, or a row of over "
-            f"{MOST_ROW_BYTES // MEGABYTE} MB, or export it again as UTF-8."
+            f"Look for a quote that is never closed, or a row of over {MOST_ROW_BYTES // MEGABYTE} MB, or "
+            f"export it again as UTF-8: {name} cannot be read as a table."
         ) from error
     check_shape(name, len(grid) + len(uneven), width)
     if uneven:
@@ -168,8 +168,11 @@ def _holds_rows(cells: Sequence[str], separator: str, width: int) -> bool:
     full = [line for line in lines if len(line) == width]
     if width < 2 or len(full) < max(2, 0.8 * len(lines)):
         return False
-    numbered = any(all(re.search(r"\d", cell) for cell in column) for column in zip(*full, strict=True))
-    return numbered or len(full) > 3
+    numbered = [all(re.search(r"\d", cell) for cell in column) for column in zip(*full, strict=True)]
+    # Where the first line has its time, other rows have theirs too. A table typed into a cell does not.
+    if timed := [at for at, cell in enumerate(lines[0][:width]) if re.search(r"\d:\d\d", cell)]:
+        return sum(bool(re.search(r"\d", line[timed[0]])) for line in full) > max(1, len(full) / 2)
+    return any(numbered) or len(full) > 3
 
 
 def _unquoted(cells: pa.Array) -> pa.Array:
@@ -184,17 +187,17 @@ def _unquoted(cells: pa.Array) -> pa.Array:
 def _too_many_cells(name: str, header: Header, row: int) -> LearnmapError:
     if not header.names:
         return LearnmapError(
-            f"Row {row:,} of {name} has more cells than the rows before it, so the file is not one table. "
-            "Give every row the same cells, such as who, what and when, or remove that row."
+            f"Give every row the same cells, such as who, what and when. Row {row:,} of {name} has more "
+            "cells than the rows before it, so the file is not one table."
         )
     return LearnmapError(
-        f"Row {row:,} of {name} has more cells than the header has names. "
-        "Put quotes around any value that holds the separator, or name every column."
+        f"Put quotes around any value that holds the separator, or name every column. Row {row:,} of {name} "
+        "has more cells than the header has names."
     )
 
 
 def _stray_quote(name: str, row: int) -> LearnmapError:
     return LearnmapError(
-        f'Row {row:,} of {name} has a quote (") that is never closed in that row, so the rows after it '
-        "would be read as one cell. Remove that quote, or close it."
+        f'Remove or close the stray quote ("). Row {row:,} of {name} has one that is never closed in that '
+        "row, so the rows after it would be read as one cell."
     )

@@ -23,6 +23,7 @@ ENVELOPES = ("statements", "data", "events", "records", "rows", "results", "item
 # Payloads have keys without number; the shallow, common ones say who did what.
 DEEPEST_KEY = 3
 MOST_COLUMNS = 80
+MOST_KEYS_LEFT = 2  # the empty one and "ip"
 
 
 def starts_like_json(path: Path, encoding: str) -> bool:
@@ -52,6 +53,11 @@ def read_json(name: str, path: Path, encoding: str) -> list[Table]:
             rows[key].append(count - 1)
             values[key].append(value)
 
+    if "" in rows and len(rows) <= MOST_KEYS_LEFT:
+        raise LearnmapError(
+            f"Download it again as CSV or XLSX. The columns of {name} have overwritten each other, because "
+            "Moodle's JSON keeps only the Latin letters of their names."
+        )
     kept = set(sorted(rows, key=lambda key: (key.count("."), -len(rows[key])))[:MOST_COLUMNS])
     keys = [key for key in rows if key in kept or key == UNREADABLE]
     if len(rows) > len(keys):
@@ -75,8 +81,8 @@ def _records(name: str, lines: list[str]) -> Iterator[dict[str, Any]]:
         document = orjson.loads("\n".join(lines))
     except orjson.JSONDecodeError as error:
         raise LearnmapError(
-            f"{name} is not valid JSON, or is nested more than {MAX_JSON_DEPTH:,} deep: "
-            f"{error}. Export it again."
+            f"Export it again: {name} is not valid JSON, or is nested more than {MAX_JSON_DEPTH:,} deep "
+            f"({error})."
         ) from error
     yield from _unwrapped(document)
 
@@ -125,8 +131,11 @@ def _envelope_content(item: dict[str, Any]) -> list[Any] | None:
 def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if key == "extensions" and isinstance(value, dict):
-            for name in filter(ROLE_EXTENSION.search, value):
-                yield from _flattened({"role": value[name]}, prefix, DEEPEST_KEY)
+            for name, content in value.items():
+                if name.endswith("actor") and isinstance(content, dict):  # as Brightspace has it
+                    name, content = "role", content.get("role")
+                if ROLE_EXTENSION.search(name):
+                    yield from _flattened({"role": content}, prefix, DEEPEST_KEY)
         elif isinstance(value, dict):
             if depth < DEEPEST_KEY or key == "account":
                 yield from _flattened(value, f"{prefix}{key}.", depth + 1)

@@ -33,10 +33,10 @@ def read_spreadsheet(name: str, path: Path, *, is_ods: bool = False) -> list[Tab
                 raise
             return _sheets(name, _without_dimensions(path), None)
     except PasswordError as error:
-        raise LearnmapError(f"{name} has a password. Save it again without one.") from error
+        raise LearnmapError(f"Save it again without its password: {name} has a password.") from error
     except (CalamineError, ParseError, DefusedXmlException) as error:
         raise LearnmapError(
-            f"{name} cannot be opened as a spreadsheet ({error}). Save it again as XLSX or CSV."
+            f"Save it again as XLSX or CSV: {name} cannot be opened as a spreadsheet ({error})."
         ) from error
 
 

@@ -15,8 +15,8 @@ def read_xes(name: str, path: Path, encoding: str) -> list[Table]:
         prolog, root, _ = text.read(50_000).partition("<log")
     if not root or "<!DOCTYPE" in prolog or prolog.count("<!--") != prolog.count("-->"):
         raise LearnmapError(
-            f"{name} is a web page or XML, but not a plain XES log (one with no DOCTYPE or entities). "
-            "Export the log as CSV, XLSX or XES."
+            f"Export the log as CSV, XLSX or XES: {name} is a web page or XML, but not a plain XES log (one "
+            "with no DOCTYPE or entities)."
         )
     pm4py = load_pm4py("Reading XES")
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
@@ -27,5 +27,5 @@ def read_xes(name: str, path: Path, encoding: str) -> list[Table]:
             frame = pm4py.read_xes(str(named), variant="iterparse", show_progress_bar=False)
         except (SyntaxError, ValueError) as error:
             cause = str(error).partition(" (")[0]
-            raise LearnmapError(f"{name} is not valid XES: {cause}. Export it again.") from error
+            raise LearnmapError(f"Export it again: {name} is not valid XES ({cause}).") from error
     return [table_from_frame(name, frame)]

@@ -25,7 +25,7 @@ from learnmap.pipelines.logs.report import NO_ACTION, NO_LEARNER, NOT_JSON, Impo
 from learnmap.pipelines.logs.sources.moments import Moments
 from learnmap.pipelines.logs.sources.source import ECHO, FILE, STAFF_SIGN, Source, cells
 from learnmap.pipelines.logs.times.column import Times
-from learnmap.pipelines.logs.values import matches, where
+from learnmap.pipelines.logs.values import coalesce, matches, where
 from learnmap.pipelines.text.names import is_private, quoted
 
 STAFF = "done by staff"
@@ -108,7 +108,8 @@ def _set_staff_apart(
     table: pd.DataFrame, source: Source, people: pd.Series, actions: pd.Series, recipe: Recipe, ledger: Ledger
 ) -> tuple[tuple[StaffMember, ...], tuple[StaffMember, ...]]:
     """Returns the staff and, if the log has no way to show them, the likeliest other people."""
-    signs = source.staff_signs(table)
+    shown = [source.role_signs(table) if recipe.staff_by == "any-sign" else None, source.staff_signs(table)]
+    signs = coalesce(*found) if (found := [one for one in shown if one is not None]) else None
     staff = find_staff(people, signs, ledger.kept, recipe, [cells(table, name) for name in source.identities])
     if recipe.keep_staff:
         return staff, ()

@@ -54,7 +54,6 @@ def check_action_count(count: int, column: str, table: pd.DataFrame, taken: set[
         else "Group"
     )
     raise LearnmapError(
-        f"“{column}” has {count:,} different values, too many to be actions: "
-        f"the limit is {MAX_ACTIONS}, and a map "
-        f"reads best with fewer than 30. {advice} the values with coding rules."
+        f"{advice} the values with coding rules. “{column}” has {count:,} different values, too many to be "
+        f"actions: the limit is {MAX_ACTIONS}, and a map reads best with fewer than 30."
     )

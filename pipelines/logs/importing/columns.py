@@ -9,7 +9,7 @@ import pandas as pd
 from learnmap.pipelines.errors import AmbiguityError, LearnmapError, NotALogError
 from learnmap.pipelines.logs.importing.identity import check_ids_are_whole, check_not_rounded
 from learnmap.pipelines.logs.limits import MAX_ACTIONS
-from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.recipe import Coding, Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source
 from learnmap.pipelines.logs.times.column import NUMBER, STEP_NAME
 from learnmap.pipelines.logs.values import holds, joined, sample, some_rows
@@ -39,7 +39,7 @@ TIME_NAMES = (
     "(event|action|log|start)?(date|day|datum|fecha|data)",
     STEP_NAME,
 )
-EVENT_IDS = "(event|action|log|record|row|entry)?id"
+EVENT_IDS = "(event|action|log|record|row|entry)?(id|no|nr|number)"
 ITEM_IDS = "(action|activity|event|verb|resource|item|page|module|content|object|task|problem)(type)?id"
 SESSION_NAMES = (
     f"(session|sitting|meeting|sequence|trial|run){_ID.rstrip('?')}|session|sitting|meeting|trial",
@@ -92,7 +92,7 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
     theirs = f"{FILE} (in the file)"  # as an action, it is never the name of the log's file
     action = chosen(
         theirs if recipe.action == FILE and theirs in table else recipe.action,
-        _levels(source, table, recipe.coding.level),
+        _levels(source, table, recipe.coding),
     )
     time = chosen(recipe.time, source.time)
     session = chosen(recipe.session, source.session)
@@ -100,10 +100,9 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
     if source.time:
         if not learner or not action:
             raise LearnmapError(
-                f"This looks like {source.title}, "
-                f"but nothing in it says {'what was done' if learner else 'who acted'}. "
-                f"Export it again with all its columns, or choose one of {quoted(table.columns)} "
-                f"({'--action' if learner else '--learner'})."
+                "Export it again with all its columns, or name the column "
+                f"({'--action' if learner else '--learner'}). This looks like {source.title}, but nothing in "
+                f"it says {'what was done' if learner else 'who acted'}. It has {quoted(table.columns)}."
             )
         check_not_rounded(table, [learner], time)
         return Columns(learner, action, time, tiebreak, session)
@@ -117,8 +116,9 @@ def locate(source: Source, table: pd.DataFrame, recipe: Recipe, renamed: Mapping
     check_not_rounded(table, [learner, *filter(None, [session])], time)
     if len(table) > 1 and table[learner].nunique() == table[learner].count():
         raise NotALogError(
-            f"Each value of “{learner}” has just one row, so this is a list of people or results, not a log. "
-            "A log has one row per event. Add grades to a log as its table of learners (--learners)."
+            "Open a log first, and add this file as its table of learners (--learners). Each value of "
+            f"“{learner}” has just one row, so this is a list of people or results, not a log. A log has one "
+            "row per event."
         )
     action = action or _action(free(), table[learner])
     if not recipe.learner:
@@ -142,8 +142,10 @@ def available_levels(source: Source, table: pd.DataFrame) -> dict[str, str]:
     return {level: name for level, name in found.items() if name}
 
 
-def _levels(source: Source, table: pd.DataFrame, level: str | None) -> list[str]:
-    levels = available_levels(source, table)
+def _levels(source: Source, table: pd.DataFrame, coding: Coding) -> list[str]:
+    level, levels = coding.level, available_levels(source, table)
+    if level == "resource" and coding.merge_titles and source.titles:
+        return [source.titles]
     if level and level not in levels:
         remedy = f"Choose from {quoted(levels)}." if len(levels) > 1 else "Choose a column with --action."
         raise LearnmapError(f"This log has no level “{level}”. {remedy}")
@@ -170,11 +172,9 @@ def _time(table: pd.DataFrame, recipe: Recipe) -> str | None:
     )
     if not found and not recipe.row_order:
         raise NotALogError(
-            "This table is not a log: none of its columns "
-            f"({quoted(table.columns)}) holds times or step numbers. "
-            "A log has one row per event, with who, what and when. "
-            "Name the time column (--time), or, if the rows "
-            "are events in order, say so (--row-order oldest-first). Grades go beside a log (--learners)."
+            "Name the time column (--time), or, if the rows are events in order, say so (--row-order "
+            "oldest-first). If these are grades, add them to a log (--learners). As it stands this table is "
+            f"not a log: none of its columns ({quoted(table.columns)}) holds times or step numbers."
         )
     return _one_of(found, table, "time", "Which column says when each event happened?") if found else None
 
@@ -218,10 +218,9 @@ def _action(table: pd.DataFrame, learner: pd.Series) -> str:
     found = found or [name for name in named(table, [ITEM_IDS]) if 1 < table[name].nunique() < len(table)]
     if not found:
         raise NotALogError(
-            "This table is not a log: "
-            f"none of its other columns ({quoted(table.columns)}) names an action; they "
-            "look like totals or attributes. Name the action column (--action), "
-            "or add the table to a log (--learners)."
+            "Name the action column (--action), or add the table to a log (--learners). As it stands this "
+            f"table is not a log: none of its other columns ({quoted(table.columns)}) names an action; they "
+            "look like totals or attributes."
         )
     return _one_of(found, table, "action", "Which column says what was done?")
 

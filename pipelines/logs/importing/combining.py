@@ -18,7 +18,10 @@ def combined_table(
     source: Source, parts: Sequence[Table], recipe: Recipe
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """All rows under standard names, with the source's derived columns; and the names that changed."""
-    renames = [source.rename(part.cells) for part in parts]
+    # A class's many files are alike, and the longest of each header shows best what its columns hold.
+    longest = {tuple(one.cells.columns): one.cells for one in sorted(parts, key=lambda one: len(one.cells))}
+    by_header = {header: source.rename(cells) for header, cells in longest.items()}
+    renames = [by_header[tuple(part.cells.columns)] for part in parts]
     table = stack_tables(
         [part.cells.rename(columns=names) for part, names in zip(parts, renames, strict=True)]
     )

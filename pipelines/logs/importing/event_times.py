@@ -44,7 +44,7 @@ def times_of(
         found.append(times)
     if len({times.clock for times in found}) > 1:
         raise LearnmapError(
-            f"The files write “{name}” in ways that cannot be compared. Open them one at a time."
+            f"Open the files one at a time: they write “{name}” in ways that cannot be compared."
         )
     ledger.leave_out(NO_TIME, table[name].isna())
     ledger.leave_out(BAD_TIME, np.isnat(values))

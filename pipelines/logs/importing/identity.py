@@ -11,8 +11,11 @@ from learnmap.pipelines.text.names import first_column, squash
 ROUNDED = r"^\d([.,]\d{1,5})?E\+(0[89]|[12]\d)$"  # 2.02502E+11
 CUT_TO_15_DIGITS = r"^\d{15}0{2,}$"
 _ID = "(id|code|name|no)?"
-PLACES = f"(country|cnt|nation|school|sch|institution|university|college|campus|site|cent(re|er)){_ID}"
-CLASSES = f"(class(room)?|cohort|section){_ID}"  # one learner may well be in several
+PLACES = (
+    "(country|cnt|nation|region|district|province|school|(cnt)?sch|institution|university|college|campus|site"
+    f"|cent(re|er)){_ID}"
+)
+CLASSES = f"(class(room)?|cohort|section|group|team){_ID}"  # one learner may well be in several
 SHARE_REPEATED = 0.2  # of the ids
 
 
@@ -27,9 +30,9 @@ def check_not_rounded(table: pd.DataFrame, ids: list[str], time: str | None) -> 
             lost = cut
         if lost.any():
             raise LearnmapError(
-                f"A spreadsheet has rounded the numbers in “{name}”, such as “{values[lost].iloc[0]}”, so "
-                f"different {'times' if name == time else 'ids'} have become the same. Use the file as "
-                "it was exported, without saving it from a spreadsheet, or import that column there as text."
+                f"Use the file as it was exported, without saving it from a spreadsheet, or import “{name}” "
+                f"there as text. A spreadsheet has rounded its numbers, such as “{values[lost].iloc[0]}”, so "
+                f"different {'times' if name == time else 'ids'} have become the same."
             )
 
 

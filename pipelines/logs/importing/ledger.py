@@ -26,4 +26,4 @@ class Ledger:
             self.kept[newly] = False
         if not self.kept.any():
             reasons = "; ".join(f"{reason}: {len(rows):,}" for reason, rows in self.left_out.items())
-            raise LearnmapError(f"No events are left, because every row was left out ({reasons}). {remedy}")
+            raise LearnmapError(f"{remedy} No events are left, because every row was left out ({reasons}).")

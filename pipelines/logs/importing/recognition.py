@@ -22,7 +22,7 @@ def recognise(tables: Sequence[Table], recipe: Recipe) -> tuple[Source, list[Tab
     filled = [table for table in tables if len(table.cells)]
     if not filled:
         raise LearnmapError(
-            f"{tables[0].name} has a header but no rows. Export a period in which something happened."
+            f"Export a period in which something happened: {tables[0].name} has a header but no rows."
         )
     logs = []
     known: dict[tuple[str, ...], Source] = {}  # by header, since a class's many files are all alike
@@ -42,8 +42,8 @@ def recognise(tables: Sequence[Table], recipe: Recipe) -> tuple[Source, list[Tab
     for table, kind in logs:
         if kind is not source:
             raise LearnmapError(
-                f"{first.name} is {source.title} but {table.name} is {kind.title}. "
-                "Open one kind of log at a time."
+                f"Open one kind of log at a time: {first.name} is {source.title} but {table.name} is "
+                f"{kind.title}."
             )
     chosen = [table for table, _ in logs]
     return source, chosen, [table for table in filled if table not in chosen]
@@ -80,6 +80,6 @@ def is_quiz_report(cells: pd.DataFrame) -> bool:
 def _refuse_quiz_report(table: Table) -> None:
     if is_quiz_report(table.cells):
         raise NotALogError(
-            f"{table.name} is a quiz report, not a log: it holds grades. Open the course's log, and add this "
-            "file to it as its table of learners (--learners)."
+            "Open the course's log, and add this file to it as its table of learners (--learners): "
+            f"{table.name} is a quiz report, not a log."
         )

@@ -22,31 +22,43 @@ def describe_learners(
     about_events = {*source.fixed_columns, *vars(columns).values(), FILE}
     candidates = [name for name in details if source.has_attributes and name not in about_events]
     codes = learner.cat.codes.to_numpy()
+    people = pd.Index(learner.cat.categories, name="learner")
     found = {}
     for name in dict.fromkeys(declared + candidates):
-        value_of = _usual if name in declared or re.fullmatch(IDENTIFIER, squash(name)) else _fixed
-        if value_of(details[name].iloc[:ROWS_TRIED_FIRST], codes[:ROWS_TRIED_FIRST]) is not None:
-            found[name] = value_of(details[name], codes)
-    fixed = pd.DataFrame(
-        {name: values for name, values in found.items() if values is not None},
-        pd.RangeIndex(len(learner.cat.categories)),
-    ).set_axis(pd.Index(learner.cat.categories, name="learner"))
-    identifying = [name for name in fixed if name in declared or name in identifiers(fixed[[name]])]
-    attributes = fixed.drop(columns=identifying)
-    return typed_attributes(attributes.loc[:, attributes.nunique() > 1])[0], fixed[identifying]
+        is_id = name in declared or re.fullmatch(IDENTIFIER, squash(name))
+        value_of, column = _usual if is_id else _fixed, details[name]
+        if (
+            len(codes) > ROWS_TRIED_FIRST
+            and value_of(column[:ROWS_TRIED_FIRST], codes[:ROWS_TRIED_FIRST]) is None
+        ):
+            continue
+        values = value_of(column, codes)
+        # A value that everyone shares neither describes nor identifies anybody.
+        if values is not None and (is_id or len(set(values.values())) > 1 or len(values) == 1):
+            found[name] = pd.array([values.get(at) for at in range(len(people))], dtype="str")
+    fixed = pd.DataFrame(found, people)
+    identifying = {*identifiers(fixed), *declared}
+    varied = [name for name, one in found.items() if name not in identifying and len(set(one.dropna())) > 1]
+    return typed_attributes(fixed[varied])[0], fixed[[name for name in fixed if name in identifying]]
 
 
-def _fixed(column: pd.Series, learner: np.ndarray) -> pd.Series | None:
-    """Each learner's one value, or nothing if any learner has two. Rows are sorted by learner."""
+def _fixed(column: pd.Series, learner: np.ndarray) -> dict[int, str] | None:
+    """Returns each learner's one value, or nothing if any learner has two. Rows are sorted by learner."""
     codes, values = distinct(column)
     codes, learner = codes[codes >= 0], learner[codes >= 0]
-    first = np.diff(learner, prepend=-1) != 0
-    if (np.diff(codes, prepend=-1) != 0)[~first].any():
+    same_learner = learner[1:] == learner[:-1]
+    if (same_learner & (codes[1:] != codes[:-1])).any():
         return None
-    return values.iloc[codes[first]].astype("str").set_axis(learner[first])
+    first = np.append(True, ~same_learner)[: len(codes)]
+    return _by_learner(learner[first], codes[first], values)
 
 
-def _usual(column: pd.Series, learner: np.ndarray) -> pd.Series | None:
+def _by_learner(learner: np.ndarray, codes: np.ndarray, values: pd.Series) -> dict[int, str]:
+    texts = (values if values.dtype == "str" else values.astype("str")).tolist()
+    return {who: texts[code] for who, code in zip(learner.tolist(), codes.tolist(), strict=True)}
+
+
+def _usual(column: pd.Series, learner: np.ndarray) -> dict[int, str] | None:
     """Like `_fixed`, for a column of ids, which a few stray rows must not spoil."""
     if (fixed := _fixed(column, learner)) is not None:
         return fixed
@@ -56,4 +68,4 @@ def _usual(column: pd.Series, learner: np.ndarray) -> pd.Series | None:
     pairs = usual.index.to_frame()
     if usual.sum() < MOSTLY * uses.sum() or pairs["code"].nunique() < MOSTLY * len(pairs):
         return None
-    return values.iloc[pairs["code"]].astype("str").set_axis(pairs["learner"].to_numpy())
+    return _by_learner(pairs["learner"].to_numpy(), pairs["code"].to_numpy(), values)

@@ -63,9 +63,10 @@ SOURCE = Source(
     derive=_derive,
     learner=("Learner",),
     levels={"verb": "Verb", "event": "Verb and type", "resource": ITEM},
+    titles="Resource",
     time=("eventTime",),
     exclude={NOT_AN_EVENT: lambda table: ~matches(cells(table, "type"), "Event$"), SYSTEM: _by_software},
-    staff_signs=lambda table: stated_role(table[ROLES]) if ROLES in table else None,
+    role_signs=lambda table: stated_role(table[ROLES]) if ROLES in table else None,
     same_event=("id", "Verb"),
     identities=("actor.name",),
 )

@@ -25,8 +25,14 @@ REAL_USER = ("real_user_id", "links.real_user", "value.real_user_id", "metadata.
 TIME = ("created_at", "timestamp", "value.timestamp")
 ROLE = ("context_role", "enrollment_type", "role", "metadata.context_role")
 STAFF_SIGNS = {
+    "graded work": r"^gradebooks: (speed_grader|update_submission)",
+    "edited the course": (
+        r"^(assignments|context_modules|quizzes/quizzes|courses): (create|update|destroy|edit|new)$"
+    ),
+}
+TUTOR_SIGNS = {
     # A learner's own grades are "gradebooks: grade_summary".
-    "graded work": r"^gradebooks: (show|speed_grader|update_submission|history)|^gradebook_(csvs|uploads)",
+    "graded work": r"^gradebooks: (show|history)|^gradebook_(csvs|uploads)",
     "edited the course": (
         r"^(assignments|assignment_groups|context_modules|quizzes/quizzes|courses)(_api)?: "
         r"(create|update|destroy|edit|new)$|^courses: (settings|student_view)$|^content_migrations"
@@ -75,8 +81,9 @@ SOURCE = Source(
     time=TIME,
     exclude={IMPERSONATED: _masquerading},
     automatic={"automatic requests that a page made in the background": _in_the_background},
-    staff_signs=lambda table: coalesce(
-        stated_role(cells(table, *ROLE)), classify(cells(table, "Request"), STAFF_SIGNS)
+    staff_signs=lambda table: classify(cells(table, "Request"), STAFF_SIGNS),
+    role_signs=lambda table: coalesce(
+        stated_role(cells(table, *ROLE)), classify(cells(table, "Request"), TUTOR_SIGNS)
     ),
     same_event=("request_id", "id", "Request"),
 )
@@ -95,7 +102,7 @@ LIVE_EVENTS = Source(
             cells(table, "metadata.event_name"), "^(course_)?grade_change$|^course_(progress|completed)$"
         )
     },
-    staff_signs=lambda table: stated_role(cells(table, *ROLE)) if has(ROLE)(table) else None,
+    role_signs=lambda table: stated_role(cells(table, *ROLE)) if has(ROLE)(table) else None,
     same_event=("metadata.request_id", "metadata.event_name"),
     identities=("metadata.user_login", "metadata.user_sis_id"),
 )

@@ -21,7 +21,8 @@ ITEM = "Item"
 STAFF_SIGN, ECHO = "Staff sign", "Automatic kind"  # derived for the reader's own use
 STAFF_ROLES = (
     r"(?:^|[^a-z])(?:teach(?:er|ing)|instructor|lecturer|professor|tutor|mentor|staff|faculty|admin|manager"
-    r"|designer|observer|contentdeveloper|editingteacher|ta(?:enrollment)?(?:$|[^a-z]))"
+    r"|designer|observer|contentdeveloper|editingteacher|trainer|lehr|do[cz]ent|profesor|professeur|enseignant"
+    r"|ta(?:enrollment)?(?:$|[^a-z]))"
 )
 
 RowTest = Callable[[pd.DataFrame], NDArray[np.bool_]]
@@ -42,6 +43,7 @@ class Source:
 
     learner: tuple[str, ...] = ()
     levels: Mapping[str, str] = field(default_factory=dict)  # of action coding, the default first
+    titles: str | None = None  # of the items at the level "resource", before namesakes are told apart
     time: tuple[str, ...] = ()
     tiebreak: tuple[str, ...] = ()  # a number that orders events with equal times
     tiebreak_leads: bool = False  # that number is trusted over the clock
@@ -55,7 +57,8 @@ class Source:
         default_factory=dict
     )
     # For each row, what shows that its person is staff; `None` if this file has no way to show it.
-    staff_signs: Callable[[pd.DataFrame], pd.Series | None] = lambda table: None
+    staff_signs: Callable[[pd.DataFrame], pd.Series | None] = lambda table: None  # editing the course
+    role_signs: Callable[[pd.DataFrame], pd.Series | None] = lambda table: None  # a stated role, or tutoring
     may_have_staff: bool = True
     same_event: tuple[str, ...] = ()  # with learner and time, marks one event in two exports
     identities: tuple[str, ...] = ()  # other names for the learner, by which to find their grades
@@ -87,7 +90,9 @@ def stated_role(roles: pd.Series) -> pd.Series:
     """A sign of staff in each row whose role is a teacher's, an assistant's or the like."""
 
     def sign(names: pd.Series) -> pd.Series:
-        names = names.str.replace(r"[^\s,]*[/#]", "", regex=True)  # a role may be given as an address
+        names = names.str.replace(
+            r"[^\s,]*(:[^\s,]*/|#)", "", regex=True
+        )  # a role may be given as an address
         return ("has the role “" + names + "”").where(holds(names, STAFF_ROLES))
 
     return recode(roles, sign)

@@ -12,6 +12,7 @@ from learnmap.pipelines.logs.importing.columns import ACTION_NAMES, LEARNER_NAME
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 from learnmap.pipelines.logs.times.column import NUMBER
+from learnmap.pipelines.logs.times.months import months_of, words_in
 from learnmap.pipelines.logs.values import distinct, recode, some_rows, spread
 from learnmap.pipelines.text.names import find_column
 
@@ -20,16 +21,20 @@ BLANKS = ("*", "NA", "<NA>", "NaN", "#N/A")
 MARKS = r"q|question|quiz|cw|hw|homework|test|exam|item|grade|mark|score|assignment|task|lab|points"
 MOST_NUMBERED_STATES = 20
 FEWEST_UNNUMBERED_STEPS = 4
+FEWEST_PERIODS = 3
+MOST_STEMS = 100  # different words in the header, among which months are looked for
+PERIODS = (
+    "spring|summer|autumn|fall|winter|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    "|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+)
 
 
 def step_columns(table: pd.DataFrame) -> list[str]:
     """The columns of steps, in order; none if this is another kind of table."""
     if _is_our_export(table):
         return [name for name in table.columns[2:] if name != FILE]
-    numbered = _numbered(table)
-    # In Jan.21, Feb.21, ... Jan.22 the Januaries are numbered, but other steps lie between them.
-    apart = len(numbered) > 1 and np.diff(table.columns.get_indexer(numbered)).min() > 3
-    return numbered if numbered and not apart else _sharing_states(table) or numbered
+    # Periods come first: in Jan.21, Feb.21, ... Jan.22 the Januaries alone would pass for numbered steps.
+    return _periods(table) or _numbered(table) or _sharing_states(table)
 
 
 def _is_our_export(table: pd.DataFrame) -> bool:
@@ -45,6 +50,28 @@ def _states(table: pd.DataFrame, name: str) -> set[str]:
     }
 
 
+def _periods(table: pd.DataFrame) -> list[str]:
+    """Returns the columns that are named after months or terms, unless they hold marks."""
+    words = {name: words_in(name) for name in table}
+    # Looking through all languages is slow, so it is done only for names with a year or another number.
+    stems = {one for name, one in words.items() if len(one) == 1 and re.search(r"\d\d", name)}
+    months = months_of(stems) if FEWEST_PERIODS <= len(stems) <= MOST_STEMS else {}
+    named = [name for name, one in words.items() if one in months or re.fullmatch(PERIODS, " ".join(one))]
+    several = len(named) >= FEWEST_PERIODS and len({words[name] for name in named}) > 1
+    return named if several and _hold_states(table, named, "") else []
+
+
+def _hold_states(table: pd.DataFrame, steps: list[str], stem: str) -> bool:
+    """Whether the cells are words, or a few whole numbers that are not called marks."""
+    states = set().union(*(_states(table, name) for name in steps))
+    if not all(re.fullmatch(NUMBER, state) or state == "-" for state in states):
+        return stem != "column"  # without a header every column is numbered, so the numbers say nothing
+    coded = 0 < len(states) <= MOST_NUMBERED_STATES and all(
+        re.fullmatch(r"\d+(\.0+)?", one) for one in states
+    )
+    return coded and not re.fullmatch(MARKS, stem)
+
+
 def _numbered(table: pd.DataFrame) -> list[str]:
     """T1, T2, ... or 1, 2, ..., unless they are marks."""
     runs: defaultdict[str, dict[int, str]] = defaultdict(dict)
@@ -53,17 +80,7 @@ def _numbered(table: pd.DataFrame) -> list[str]:
             runs[found[1].casefold()][int(found[2])] = name
     stem = max(runs, key=lambda one: len(runs[one]), default="")
     steps = [name for _, name in sorted(runs[stem].items())]
-    alphabets = [_states(table, name) for name in steps]
-    states = set().union(*alphabets)
-    if len(steps) < 2 or not states:
-        return []
-    if all(re.fullmatch(NUMBER, state) or state == "-" for state in states):
-        coded = len(states) <= MOST_NUMBERED_STATES and all(
-            re.fullmatch(r"\d+(\.0+)?", one) for one in states
-        )
-        return steps if coded and not re.fullmatch(MARKS, stem) else []
-    # Without a header every column is numbered, so the numbers say nothing.
-    return [] if stem == "column" else steps
+    return steps if len(steps) > 1 and _hold_states(table, steps, stem) else []
 
 
 def _sharing_states(table: pd.DataFrame) -> list[str]:
@@ -91,7 +108,7 @@ def _recognise(table: pd.DataFrame) -> bool:
 def _to_events(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     steps = step_columns(table)
     if not steps:
-        raise NotALogError("No columns of steps were found. Name them with numbers, such as T1, T2, T3.")
+        raise NotALogError("Name the columns of steps with numbers, such as T1, T2, T3: none were found.")
     codes, states = distinct(stack([table[name] for name in steps]))
     states, others = states.astype("str"), table.drop(columns=steps)
     marks = states.isin([PADDING, *BLANKS])

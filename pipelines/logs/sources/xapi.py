@@ -59,12 +59,13 @@ def _voided(table: pd.DataFrame) -> NDArray[np.bool_]:
 
 def _sent_again(table: pd.DataFrame, moments: Moments) -> Mask:
     """A statement's id is unique, so a second one with that id is a copy."""
-    statements = pd.DataFrame({"id": cells(table, "id"), "actor": moments.learner, "verb": table["Verb"]})
+    ids = recode(cells(table, "id"), lambda ids: ids.str.lower())  # a UUID has no letter case
+    statements = pd.DataFrame({"id": ids, "actor": moments.learner, "verb": table["Verb"]})
     candidates = moments.kept & statements["id"].notna().to_numpy()
     return statements[candidates].duplicated().reindex(table.index, fill_value=False).to_numpy()
 
 
-def _staff_signs(table: pd.DataFrame) -> pd.Series | None:
+def _role_signs(table: pd.DataFrame) -> pd.Series | None:
     if not has((*ROLE, *INSTRUCTOR))(table):
         return None
     actor, instructor = cells(table, *ACTOR), cells(table, *INSTRUCTOR)
@@ -83,11 +84,12 @@ SOURCE = Source(
     derive=_derive,
     learner=("Learner",),
     levels={"event": "Verb and type", "verb": "Verb", "component": "Activity type", "resource": ITEM},
+    titles="Activity",
     time=("Time",),
     tiebreak=("stored",),
     exclude={"voids another statement": _voiding, "voided by a later statement": _voided},
     automatic={"an automatic copy of a statement, with the same id": _sent_again},
-    staff_signs=_staff_signs,
+    role_signs=_role_signs,
     same_event=("id", "verb.id"),
     identities=("actor.name",),
 )

@@ -45,7 +45,7 @@ def read_times(column: pd.Series, name: str, recipe: Recipe, usual_formats: Sequ
     examples = sample(column)
     examples = examples[~examples.isin(NOT_A_TIME)]
     if examples.empty:
-        raise LearnmapError(f"The column “{name}” is empty. Choose the column that holds the time (--time).")
+        raise LearnmapError(f"Choose the column that holds the time (--time). The column “{name}” is empty.")
     codes, text = distinct(column) if isinstance(column.dtype, pd.CategoricalDtype) else (None, column)
     if examples.str.fullmatch(NUMBER).mean() > 0.5 and not _compact_dates(examples):
         times = _from_numbers(to_numbers(text), name)
@@ -67,11 +67,10 @@ def check_readable(column: pd.Series, unreadable: NDArray[np.bool_], name: str, 
     bad = bad[~bad.isin(NOT_A_TIME)]
     if len(bad) > max(3, 0.05 * len(column)) or len(bad) == column.count():
         raise LearnmapError(
-            f"{len(bad):,} of the {len(column):,} values in “{name}”, "
-            f"such as “{bad.iloc[0][:60]}”, cannot be read "
-            f"as times{'' if len(bad) == column.count() else f' like the others ({description})'}. "
-            "Write all times in one format (a spreadsheet may have converted only some), "
-            "or choose another time column (--time)."
+            "Write all times in one format (a spreadsheet may have converted only some), or choose another "
+            f"time column (--time). {len(bad):,} of the {len(column):,} values in “{name}”, such as "
+            f"“{bad.iloc[0][:60]}”, cannot be read as "
+            f"times{'' if len(bad) == column.count() else f' like the others ({description})'}."
         )
 
 

@@ -162,8 +162,8 @@ def _with_years(days: Days, year: int | None, example: str) -> Days:
     breaks = np.diff(known, append=known[0] + np.timedelta64(366, "D"))
     if breaks.max() < SHORTEST_BREAK:
         raise LearnmapError(
-            f"Dates such as “{example.strip(' ,')}” have no year, and they fill the whole calendar, so "
-            "their order is unknown. Export one term at a time."
+            f"Export one term at a time. Dates such as “{example.strip(' ,')}” have no year, and they fill "
+            "the whole calendar, so their order is unknown."
         )
     if year is None or not 1900 < year <= 2200:
         this_year = date.today().year

@@ -86,8 +86,8 @@ def read_written(
     odd = readable & (zoned != in_utc)
     if odd.sum() > max(min(3, readable.sum() / 4), 0.05 * readable.sum()):
         raise LearnmapError(
-            "Some times name their time zone and others do not, so their order is unknown. "
-            "Write them all in the same way."
+            "Write all times in the same way. Some name their time zone and others do not, so their order "
+            "is unknown."
         )
     values[odd] = np.datetime64("NaT")
     return WrittenTimes(values, description + ", in UTC" * bool(in_utc), has_clock=bool(has_clock.any()))

@@ -50,7 +50,7 @@ SOURCE = Source(
     levels={"category": "Category", "component": "Module", "event": "Event", "resource": ITEM},
     time=("Time",),
     row_order="newest-first",
-    exclude={people.GUEST: lambda table: matches(cells(table, *NAME), "^guest user$")},
+    exclude={people.GUEST: lambda table: matches(cells(table, *NAME), people.GUEST_NAMES)},
     staff_signs=lambda table: classify(cells(table, "Event"), STAFF_SIGNS),
     same_event=("Action",),
 )

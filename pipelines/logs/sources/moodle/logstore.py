@@ -27,7 +27,7 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         cells(table, "relateduserid"), cells(table, "userid"), lambda other, own: other.mask(other == own)
     )
     meant = meaning.interpreted(
-        keys, undescribed, cells(table, "userid"), pd.Series(matches(affected, r"^\d+$"))
+        keys, undescribed, cells(table, "userid"), pd.Series(matches(affected, r"^\d+$")), recipe.staff_by
     )
     return with_columns(table, meant | {"Event": keys})
 

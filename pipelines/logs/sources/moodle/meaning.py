@@ -6,6 +6,7 @@ second its description, which is English in every language.
 
 import pandas as pd
 
+from learnmap.pipelines.logs.recipe import StaffBy
 from learnmap.pipelines.logs.sources.source import ECHO, STAFF_SIGN
 from learnmap.pipelines.logs.values import blank, classify, coalesce, recode, where
 
@@ -58,10 +59,8 @@ ENROLMENT = (
     r"enrolled the user|the enrolment for the user|assigned the role",
 )
 GRADING = (r"^core/(user_graded|grade_deleted)", r"(updated|deleted) the grade with id")
-GROUPING = (
-    r"^core/group_(member|created|updated|deleted)",
-    r"(added|removed) the user .* group|(created|updated|deleted) the group with",
-)
+GROUP_SETUP = (r"^core/group_(created|updated|deleted)", r"'' (created|updated|deleted) the group with")
+GROUPING = (r"^core/group_member", r"(added|removed) the user .* group")
 # A learner's group work or peer review can do these to classmates, so they count only without OWN_WORK.
 DOUBTFUL_SIGNS = {"graded other people": GRADING, "put other people in groups": GROUPING}
 OWN_WORK = (
@@ -102,6 +101,7 @@ CATEGORIES = {
         *STAFF_SIGNS.values(),
         ENROLMENT,
         GROUPING,
+        GROUP_SETUP,
         (r"^core/calendar_", r"(created|updated|deleted) the event "),
     ),
     "Course page": (
@@ -173,20 +173,25 @@ def categories(keys: pd.Series, described: pd.Series) -> pd.Series:
 
 
 def interpreted(
-    keys: pd.Series, described: pd.Series, person: pd.Series, done_to_another: pd.Series
+    keys: pd.Series, described: pd.Series, person: pd.Series, done_to_another: pd.Series, staff_by: StaffBy
 ) -> dict[str, pd.Series]:
     """The columns that say what each event means: its category, and whether staff or Moodle caused it."""
-    workers = person[meaning({"work": OWN_WORK}, keys, described).notna()].unique()
-    works = where(person, lambda names: names.isin(workers))
+
+    def shown(entries: dict[str, tuple[str, str]]) -> pd.Series:
+        return meaning(entries, keys, described)
+
     to_self = ~done_to_another.to_numpy()
-    signs = coalesce(
-        meaning(STAFF_SIGNS, keys, described),
-        meaning(TUTOR_SIGNS, keys, described),
-        blank(meaning({"enrolled other people": ENROLMENT}, keys, described), to_self),
-        blank(meaning(DOUBTFUL_SIGNS, keys, described), to_self | works),
-    )
-    return {
-        "Category": categories(keys, described),
-        STAFF_SIGN: signs,
-        ECHO: meaning(ECHOES, keys, described),
-    }
+    if staff_by == "editing":
+        signs = coalesce(
+            shown(STAFF_SIGNS | {"set up groups": GROUP_SETUP}),
+            blank(shown({"enrolled other people": _any(ENROLMENT, GROUPING)}), to_self),
+        )
+    else:
+        workers = person[shown({"work": OWN_WORK}).notna()].unique()
+        signs = coalesce(
+            shown(STAFF_SIGNS),
+            shown(TUTOR_SIGNS),
+            blank(shown({"enrolled other people": ENROLMENT}), to_self),
+            blank(shown(DOUBTFUL_SIGNS), to_self | where(person, lambda names: names.isin(workers))),
+        )
+    return {"Category": categories(keys, described), STAFF_SIGN: signs, ECHO: shown(ECHOES)}

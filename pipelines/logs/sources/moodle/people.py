@@ -13,6 +13,10 @@ from learnmap.pipelines.logs.values import blank, combine, distinct, recode, spr
 
 NOBODY = ("0", "-1")
 GUEST = "a guest, who may be many people"
+# For logs without ids.
+GUEST_NAMES = (
+    "^(guest( user)?|gast(gebruiker)?|(usuario )?invitado|visiteur anonyme|ospite|(usuário )?visitante)$"
+)
 # Plug-ins have wordings of their own: "User '11' joined", "Student with id 11 took attendance".
 OPENING_ID = r"^(?i:(?:The )?(?:user|student)(?: with)?(?: the)?(?: ?id)?):? ['\"]?(?P<id>-?\d+)"
 # "The user with id '5' has had their attempt reviewed by the user with id '2'"

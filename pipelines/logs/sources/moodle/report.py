@@ -1,6 +1,9 @@
 """The log that a teacher downloads from a Moodle course's reports."""
 
 import html
+from collections import Counter
+from collections.abc import Container
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -48,7 +51,12 @@ CONTENTS = {
 
 
 def _language(table: pd.DataFrame) -> Language:
-    return max(languages().values(), key=lambda language: len(language.standard_names(table.columns)))
+    return _language_of(tuple(table.columns))
+
+
+@lru_cache(maxsize=8)
+def _language_of(header: tuple[str, ...]) -> Language:
+    return max(languages().values(), key=lambda language: len(language.standard_names(header)))
 
 
 def _headerless(table: pd.DataFrame) -> bool:
@@ -75,7 +83,7 @@ def _rename(table: pd.DataFrame) -> dict[str, str]:
         claim(header, {name: holds(values, pattern).mean() for name, values in examples.items()})
     for header, kind in (("Component", "components"), ("Event name", "events")):
         known = keys_by_name(kind)
-        claim(header, {name: values.map(squash).isin(known).mean() for name, values in examples.items()})
+        claim(header, {name: _share_among(known, values) for name, values in examples.items()})
     if not {"Description", "Event name"} & set(found.values()):
         return {}
     # An empty column without a name is gone from the table, but the others keep their numbers.
@@ -90,6 +98,11 @@ def _rename(table: pd.DataFrame) -> dict[str, str]:
         # Names come before the affected user, which is mostly "-".
         claim(NAME, {name: (one != "-").mean() * (one.nunique() > 1) for name, one in examples.items()})
     return found
+
+
+def _share_among(known: Container[str], values: pd.Series) -> float:
+    counts = Counter(values.tolist())
+    return sum(count for value, count in counts.items() if squash(value) in known) / len(values)
 
 
 def _recognise(table: pd.DataFrame) -> bool:
@@ -146,7 +159,7 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     keys, described = combine(component, event, _event_keys), meaning.templates(description)
     affected = people.real_names(cells(table, "Affected user"))
     done_to_another = _differ(people.extract_id(description, people.OTHER_ID), ids) | _differ(affected, names)
-    meant = meaning.interpreted(keys, described, learner, done_to_another)
+    meant = meaning.interpreted(keys, described, learner, done_to_another, recipe.staff_by)
     context = cells(table, "Event context")
     # A row in the course's own context may name a module too, and the course is one item all the same.
     courses = context[meant["Category"] == "Course page"].unique()
@@ -191,6 +204,7 @@ SOURCE = Source(
     derive=_derive,
     learner=("Learner",),
     levels={"category": "Category", "component": "Component", "event": "Event", "resource": ITEM},
+    titles="Event context",
     time=("Time",),
     row_order="newest-first",
     exclude={
@@ -199,7 +213,7 @@ SOURCE = Source(
             people.real_names(cells(table, NAME)).notna() & cells(table, "Learner").isna()
         ).to_numpy(),
         people.GUEST: lambda table: (
-            matches(cells(table, NAME), "^guest user$")
+            matches(cells(table, NAME), people.GUEST_NAMES)
             | people.guests(cells(table, "User id"), table["Category"])
         ),
     },
