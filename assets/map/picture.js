@@ -17,8 +17,8 @@
     const measure = Math.max(scene.measures.indexOf(view.measure), 0);
     const isolated = scene.nodes.slice(0, count).findIndex((node) => node.name === view.isolated);
     const strokes = shownEdges(scene, view, count).map((edge) => {
-      const [label, halfWidth, width] = edge.readings[measure];
-      const faded = edge.weight < view.fade_below;
+      const [label, halfWidth, width, prominence] = edge.readings[measure];
+      const faded = prominence < view.fade_below;
       const lit = isolated < 0 || touches(edge, isolated);
       const opacity = faded ? (isolated < 0 ? FADED : 2 * FADED) : 0.68 + 0.035 * width;
       return { edge, label, halfWidth, width, faded, lit, loop: !isLink(edge), opacity: lit ? opacity : DIMMED };

@@ -17,7 +17,7 @@ from waitress import create_server
 from learnmap.dashboard import address
 from learnmap.dashboard.app import create_app
 from learnmap.dashboard.pages.export.restoring import restore
-from learnmap.dashboard.pages.map.class_map import class_scene
+from learnmap.dashboard.pages.map.class_map import shown_scene
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.mending import mend
 from learnmap.dashboard.projects.opened import digest, upload_name
@@ -59,7 +59,7 @@ def serve(
         """The first map is laid out while the browser loads. The worker would only slow both."""
         with app.server.app_context(), suppress(LearnmapError):  # the page tells
             library().sweep()
-            class_scene(Scope(address.query_of(project_id)), "")
+            shown_scene(Scope(address.query_of(project_id)), "")
         time.sleep(SECONDS_TO_WORKER)
         app.server.extensions["jobs"].start()
 

@@ -10,6 +10,7 @@ from learnmap.pipelines.checking import checked
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
+from learnmap.pipelines.logs.navigation import through_navigation
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
 from learnmap.pipelines.privacy.mask import Mask
@@ -68,8 +69,10 @@ class MarkovMap(MarkovModel):
         return notebook_html([Map(self._scene, self.sequences.log)])
 
 
-def markov(sessions: Sequences) -> MarkovMap:
+def markov(sessions: Sequences, *, skip_navigation: bool = False) -> MarkovMap:
     """Fit the first-order Markov model. In a notebook the result shows its map.
+
+    With `skip_navigation`, Quiz → Course page → Forum counts as Quiz → Forum.
 
     >>> import learnmap as lm
     >>> model = lm.markov(lm.sequences([["read", "quiz"], ["read", "read", "quiz", "read", "quiz"]]))
@@ -77,7 +80,8 @@ def markov(sessions: Sequences) -> MarkovMap:
     0.75
     >>> model.save("map.svg")
     """
-    return MarkovMap(sessions)
+    model = MarkovMap(sessions)
+    return MarkovMap(through_navigation(model.sequences)) if skip_navigation else model
 
 
 def save_chart(chart: "Figure", path: str | Path, *, width: str = "screen", greyscale: bool = False) -> None:

@@ -25,7 +25,7 @@ def command(
         typer.Option(help="Where actions go: network if left out.", rich_help_panel=PANEL),
     ] = None,
     measure: Annotated[
-        Literal["probability", "count", "learners", "time"] | None,
+        Literal["probability", "share", "count", "learners", "probability-width", "time"] | None,
         typer.Option(help="What edges are labelled with: probability if left out.", rich_help_panel=PANEL),
     ] = None,
     top: Annotated[
@@ -40,6 +40,9 @@ def command(
         bool | None,
         typer.Option("--loops/--no-loops", help="Draw self-loops, as by default.", rich_help_panel=PANEL),
     ] = None,
+    skip_navigation: Annotated[
+        bool, typer.Option("--skip-navigation", help="Count Quiz, Course page, Forum as Quiz, Forum.")
+    ] = False,
     names: Names = False,
 ) -> None:
     """The first-order Markov map: what learners do next."""

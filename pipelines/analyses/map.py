@@ -15,40 +15,70 @@ from learnmap.pipelines.analyses.core.blocks import (
     matrix,
 )
 from learnmap.pipelines.analyses.core.definition import Definition
-from learnmap.pipelines.analyses.core.settings import Settings
+from learnmap.pipelines.analyses.core.settings import Settings, Shown
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.findings import about_sessions
+from learnmap.pipelines.inference.maps.flow import Flow, Navigation, flow_of
 from learnmap.pipelines.models.markov import MarkovModel
 
+ABOUT_WIDTH = "The thicker an arrow, the more often that step is taken."
 
-class ClassMap(Definition[Settings, MarkovModel]):
+
+class MapSettings(Settings):
+    navigation: Shown[Navigation] = "auto"  # whether the picture looks through it
+
+
+class ClassMap(Definition[MapSettings, MarkovModel]):
     name = "map"
     title = "Map"
     called = "the map"
-    settings = Settings
+    settings = MapSettings
     result_type = MarkovModel
 
-    def run(self, settings: Settings, analysis: Analysis) -> MarkovModel:
+    def run(self, settings: MapSettings, analysis: Analysis) -> MarkovModel:
         _ = analysis.sessions.transitions  # a log that has none says so here
         return analysis.map
 
+    def flow(self, analysis: Analysis) -> Flow:
+        """Return what the picture shows. The model and its tables always hold every click."""
+        navigation = analysis.settings(self).navigation
+        return analysis.cached(("flow", navigation), lambda: flow_of(analysis.sessions, navigation))
+
     def findings(self, model: MarkovModel, analysis: Analysis) -> Iterator[Finding]:
-        yield Finding("How sessions go", about_sessions(model), 0.05)
+        yield Finding("How sessions go", self.flow(analysis).sentence, 0.05)
 
     def tables(self, model: MarkovModel, analysis: Analysis) -> Iterator[ResultTable]:
-        actions = pd.DataFrame({"events": model.frequencies, "initial": model.initial})
-        yield flat("actions", "Each action's events, and its share of sessions' starts", actions, "action")
+        actions = pd.DataFrame(
+            {"events": model.frequencies, "initial": model.initial, "ends": model.end_counts}
+        )
+        yield flat(
+            "actions",
+            "Each action's events, its share of sessions' starts, and the sessions it ends",
+            actions,
+            "action",
+        )
         caption = "Transition {}, from row to column"
         yield matrix("transition-probabilities", caption.format("probabilities"), model.probabilities, "from")
         yield matrix("transition-counts", caption.format("counts"), model.counts, "from")
+        if (flow := self.flow(analysis)).through:
+            counts = flow.model.counts.loc[flow.model.frequencies > 0, flow.model.frequencies > 0]
+            yield matrix(
+                "counts-through-navigation", caption.format("counts without navigation"), counts, "from"
+            )
 
     def maps(self, model: MarkovModel, analysis: Analysis) -> dict[str, Scene]:
-        return {"class": analysis.arranged(analysis.class_scene, "class")}
+        from learnmap.pipelines.figures.maps.markov_map import flow_scene
+
+        flow = self.flow(analysis)
+        return {
+            "class": analysis.arranged(flow_scene(flow) if flow.through else analysis.class_scene, "class")
+        }
 
     def section(self, model: MarkovModel, analysis: Analysis) -> Iterator[Block]:
-        yield Words("What learners did next. The thicker an arrow, the likelier that step.", role="lead")
+        yield Words(
+            f"What learners did next. {ABOUT_WIDTH} {self.flow(analysis).about_look_ins}".strip(), role="lead"
+        )
         yield Map(analysis.maps_of(self)["class"])
-        yield from self.folded(analysis, "actions", "transition-probabilities")
+        yield from self.folded(analysis, "actions", "transition-probabilities", "counts-through-navigation")
 
     def methods(self, model: MarkovModel) -> Iterator[str]:
         yield (

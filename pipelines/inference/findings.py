@@ -8,44 +8,24 @@ import pandas as pd
 
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.comparison.sentences import p_text, without_p
-from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import SMALLEST_SHARE, Clusters
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.report import BLANK
-from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.markov import MarkovModel
 from learnmap.pipelines.models.naming import marking_actions, marking_step
+from learnmap.pipelines.text.shares import percent
 
 MOST_NAMED = 3
-RARELY = 0.25  # of the median number of sessions
-
-
-def about_sessions(model: MarkovModel) -> str:
-    """How sessions start, and what follows."""
-    starts, lengths = model.initial_counts, model.sequences.lengths
-    length = f"The median session has {counted(int(np.quantile(lengths, 0.5, method='lower')), 'event')}."
-    if not starts.any():
-        return length
-    first = starts.idxmax()
-    opening = f"Sessions most often start with “{first}” ({_percent(model.initial[first])})"
-    if not model.counts.loc[first].any():
-        return f"{opening}. {length}"
-    following = model.probabilities.loc[first].nlargest(2)
-    steps = [
-        f"{'the same again' if action == first else f'“{action}”'} ({_percent(share)})"
-        for action, share in following[following > 0].items()
-    ]
-    return f"{opening}. The next step is most often {' or '.join(steps)}. {length}"
 
 
 def about_clusters(clusters: Clusters) -> str:
     shares, unit = clusters.sizes["share"], clusters.unit
     if len(shares) == 1:
         return f"The model describes all {unit}s by one map, with no separate kinds."
-    kinds = [f"“{name}” ({_percent(share)})" for name, share in shares.sort_values(ascending=False).items()]
+    kinds = [f"“{name}” ({percent(share)})" for name, share in shares.sort_values(ascending=False).items()]
     what = "ways of studying, or tactics" if clusters.are_tactics else "clusters"
     return f"A model sorts the {unit}s into {len(shares)} {what}: {_listed(kinds)}."
 
@@ -55,14 +35,14 @@ def about_cluster(members: MarkovModel, everyone: MarkovModel) -> str:
     if not members.n:
         return "Nothing is most likely to belong here."
     parts = [
-        f"“{action}” is {_percent(members.frequencies[action] / members.n)} of its events "
-        f"(class: {_percent(everyone.frequencies[action] / everyone.n)})."
+        f"“{action}” is {percent(members.frequencies[action] / members.n)} of its events "
+        f"(class: {percent(everyone.frequencies[action] / everyone.n)})."
         for code in marking_actions(members.frequencies.to_numpy(), everyone.frequencies.to_numpy())[:1]
         for action in [members.actions[code]]
     ]
     if codes := marking_step(members.counts.to_numpy(), everyone.counts.to_numpy()):
         step = members.actions[codes[0]], members.actions[codes[1]]
-        here, usual = (_percent(model.probabilities.loc[step]) for model in (members, everyone))
+        here, usual = (percent(model.probabilities.loc[step]) for model in (members, everyone))
         parts.append(f"After “{step[0]}”, {here} of steps go to “{step[1]}” (class: {usual}).")
     return " ".join(parts)
 
@@ -142,37 +122,6 @@ def about_strategy_grades(grades: StrategyGrades, noun: str = "strategies") -> s
     )
 
 
-def about_fading(fading: Fading) -> str:
-    names, since = fading.learners.index.tolist(), f"{fading.since.day} {fading.since:%B %Y}"
-    if not names:
-        return f"Since {since}, nobody's activity has fallen reliably further than the class's."
-    return (
-        f"Since {since}, {counted(len(names), 'learner')} had at most half the sessions expected from their "
-        f"own earlier pace and the class's trend, beyond the usual ups and downs: {_some(names)}."
-    )
-
-
-def rare_visitors(sessions: Sequences) -> tuple[pd.Series, int]:
-    """The sessions of those who had no pace to fall off from, the fewest first; and the class's median."""
-    learners = sessions.log.learners.index
-    counts = pd.Series(np.bincount(sessions.learner, minlength=len(learners)), learners)
-    counts = counts[counts > 0]
-    median = int(counts.quantile(0.5, interpolation="lower"))
-    return counts[counts <= RARELY * median].sort_values(kind="stable"), median
-
-
-def about_rare_visitors(sessions: Sequences) -> str:
-    """Empty if there are none."""
-    rare, median = rare_visitors(sessions)
-    if rare.empty:
-        return ""
-    names = [f"{learner} ({counted(count, 'session')})" for learner, count in rare.items()]
-    return (
-        f"A typical learner had {median:,} sessions in all, and {len(rare):,} had a quarter of that or "
-        f"less: {_some(names)}."
-    )
-
-
 def never_seen(log: EventLog) -> list[str]:
     """Those in the gradebook whom the log does not know. A row may be unmatched for other reasons, too."""
     rows = log.report.match.only_in_table if log.report.match else ()
@@ -214,11 +163,6 @@ def about_never_seen(log: EventLog) -> str:
 def _some(names: list[str]) -> str:
     others = [f"{len(names) - MOST_NAMED:,} more"] if len(names) > MOST_NAMED else []
     return _listed([*names[:MOST_NAMED], *others])
-
-
-def _percent(share: float) -> str:
-    """Never 0% for what happened, nor 100% for what did not always."""
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _listed(items: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Navigation is what learners pass through on the way to something else, such as a course's front page."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,22 @@ def is_navigation(sessions: Sequences) -> NDArray[np.bool_]:
 def look_ins(sessions: Sequences) -> NDArray[np.bool_]:
     """Return, for each session, whether it holds nothing but navigation."""
     return np.logical_and.reduceat(is_navigation(sessions), sessions.offsets[:-1])
+
+
+def through_navigation(sessions: Sequences) -> Sequences:
+    """Return the sessions without their navigation, so that Quiz, Course page, Forum is Quiz, Forum.
+
+    Sessions keep their bounds, and look-ins are left out.
+    """
+    kept = ~is_navigation(sessions)
+    lengths = np.add.reduceat(kept, sessions.offsets[:-1], dtype=np.int64)
+    return replace(
+        sessions,
+        codes=sessions.codes[kept],
+        offsets=np.append(0, lengths[lengths > 0].cumsum()),
+        learner=sessions.learner[lengths > 0],
+        rows=sessions.rows[kept],
+    )
 
 
 def _names_navigation(name: object) -> bool:

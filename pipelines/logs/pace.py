@@ -31,6 +31,14 @@ def paces_after(
     return codes
 
 
+def resolution(sequences: Sequences) -> int:
+    """Return the seconds in the finest unit that the log's times are written in, or 0 below a second."""
+    ticks = np.gcd.reduce(
+        np.diff(sequences.times[~np.isnat(sequences.times)]).astype("m8[us]").astype(np.int64)
+    )
+    return next((unit for unit in (86_400, 3600, 60, 1) if ticks and ticks % (unit * 10**6) == 0), 0)
+
+
 def parse_limits(limits: tuple[str, str]) -> tuple[np.timedelta64, np.timedelta64]:
     problem = LearnmapError("Pace needs two limits, the shorter first, such as 1min and 5min.")
     try:

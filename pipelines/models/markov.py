@@ -43,6 +43,11 @@ class MarkovModel(Result):
         return self._count(self.sequences.codes[self.sequences.offsets[:-1]])
 
     @cached_property
+    def end_counts(self) -> pd.Series:
+        """Return the number of sessions that end with each action."""
+        return self._count(self.sequences.codes[self.sequences.offsets[1:] - 1])
+
+    @cached_property
     def frequencies(self) -> pd.Series:
         """Return the number of events of each action."""
         return self._count(self.sequences.codes)

@@ -9,6 +9,22 @@ def test_from_an_untouched_export_to_a_download(user, shared):
     user.drop(shared / "data/moodle/edify_f19.csv")
     user.sees("edify_f19.csv", "#project-name")
     user.click("Map", "#menu a")
+    user.sees("look-ins")
+    assert "Course page" not in user.find(".lm-canvas").text
+    user.click("Replay")
+    clock = user.find("#replay-bar b").text
+    user.until(lambda: user.find("#replay-bar b").text != clock, "the replay does not move")
+    user.until(lambda: user.find(".replay-dots").get_attribute("data-shown") != "0", "nobody is drawn")
+    user.driver.execute_cdp_cmd(
+        "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
+    )
+    user.click("Replay")
+    user.until(lambda: not user.all("#replay-bar button")[0].is_displayed(), "it can still be played")
+    still = user.find("#replay-bar b").text
+    user.find("#replay-bar input").send_keys(Keys.HOME)
+    user.until(lambda: user.find("#replay-bar b").text != still, "the scrubber does nothing")
+
+    user.click("Every click")
     user.sees("30 learners")
     user.sees("6 actions and 16 arrows", ".lm-caption")
 

@@ -32,9 +32,11 @@ def test_readings_and_evidence_equal_a_walk_through_the_events(sessions):
         owners = [one.learner for one, _ in pairs]
         assert [reading.label for reading in edge.readings] == [
             probability_text(len(pairs) / len(exits)),
+            f"{len(pairs) / (sessions.log.events['action'] == edge.source).sum():.0%}",
             f"{len(pairs):,}",
             str(len(set(owners))),
-            duration_text(median((two.time - one.time).total_seconds() for one, two in pairs)),
+            probability_text(len(pairs) / len(exits)),
+            duration_text(median((two.time - one.time).total_seconds() for one, two in pairs), 1),
         ]
         evidence = model.edge(edge.source, edge.target)
         assert evidence.events["Page"].tolist() == [event.Page for pair in pairs for event in pair]
@@ -57,7 +59,7 @@ def test_hiding_changes_no_probability_and_is_accounted_for(sessions, settings):
 
 def test_weak_edges_fade_and_hide_but_no_action_floats(sessions):
     scene = markov_scene(lm.markov(sessions))
-    strokes = picture_of(scene, MapView(keep_strongest=False)).strokes
+    strokes = picture_of(scene, MapView(keep_strongest=False, measure="probability-width")).strokes
     assert {stroke.edge for stroke in strokes} == {edge for edge in scene.edges if edge.weight >= 0.05}
     assert all((stroke.opacity < 0.5) == (stroke.edge.weight < 0.15) for stroke in strokes)
     assert [stroke.width for stroke in strokes] == sorted((stroke.width for stroke in strokes), reverse=True)
@@ -68,11 +70,15 @@ def test_weak_edges_fade_and_hide_but_no_action_floats(sessions):
 def test_a_small_log_without_times():
     scene = markov_scene(lm.markov(lm.sequences([["a", "b"], ["a"], ["b"], ["a"]])))
     assert [(node.name, node.ring, node.note) for node in scene.nodes] == [
-        ("a", 0.75, "3 events"),
-        ("b", 0.25, "next: no data"),
+        ("a", 0.75, "3 events\n67% end here"),
+        ("b", 0.25, "2 events\n100% end here"),
     ]
+    of_one_length = markov_scene(lm.markov(lm.sequences(["ab", "ab"])))
+    assert [(node.note, node.ends) for node in of_one_length.nodes] == [("2 events", 0), ("next: no data", 0)]
     assert [(edge.source, edge.target, edge.dash) for edge in scene.edges] == [("a", "b", "dashed")]
-    with pytest.raises(lm.LearnmapError, match=r"Choose from probability, count, learners\."):
+    with pytest.raises(
+        lm.LearnmapError, match=r"Choose from probability, share, count, learners, probability-width\."
+    ):
         picture_of(scene, MapView(measure="time"))
 
 

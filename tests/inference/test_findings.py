@@ -45,7 +45,6 @@ def test_those_who_stop_are_named(sessions_from):
     counts[:5] = rng.poisson(8 * TREND * (np.arange(10) < 4), (5, 10))
     fading = lm.fading(sessions_from(counts, rng))
     assert sorted(fading.learners.index) == [f"L0{one}" for one in range(5)]
-    assert "5 learners" in findings.about_fading(fading)
     assert (fading.learners["last seen"] < "2024-01-29").all()
     with pytest.raises(lm.LearnmapError, match="4 weeks"):
         lm.fading(sessions_from(counts[:, :2], rng))
@@ -59,14 +58,6 @@ def test_activity_equals_a_plain_count(sessions_from):
     assert table.index.tolist() == list(days.groups)
     assert table.to_numpy().tolist() == days.agg(["size", "nunique"]).to_numpy().tolist()
     assert activity_over_time(lm.sequences(["abc", "a"]))["Events"].tolist() == [2, 1, 1]
-
-
-def test_sentences_about_sessions():
-    assert findings.about_sessions(lm.markov(lm.sequences(["ab", "ab", "aab", "b"]))) == (
-        "Sessions most often start with “a” (75%). The next step is most often “b” (75%) "
-        "or the same again (25%). The median session has 2 events."
-    )
-    assert "next step" not in findings.about_sessions(lm.markov(lm.sequences(["a", "a"])))
 
 
 def test_grades_are_said_to_matter_only_when_they_do():
@@ -97,15 +88,3 @@ def test_those_who_are_only_in_the_gradebook_are_named_with_care():
     assert "the log has 1 learner with no grades" in sentence("Ana Ek", "Bo Fa", "Cyril Gu")
     assert sentence("Ana Ek", "Bob Fa", "Cyril Gu").startswith("Most people in the gradebook (2, against 1")
     assert "Cyril" not in sentence("Ana Ek", "Bob Fa", "Cyril Gu")
-
-
-def test_those_who_seldom_came_are_named_with_their_counts():
-    visits = {"Ana": 8, "Bo": 9, "Cy": 8, "Di": 2, "Ed": 1}
-    rows = [
-        (name, "a", f"2024-01-{day + 1:02} 09:00") for name, count in visits.items() for day in range(count)
-    ]
-    log = pd.DataFrame(rows, columns=["user", "action", "time"])
-    sentence = findings.about_rare_visitors(lm.read_log(log).sessions())
-    assert "8 sessions in all, and 2 had a quarter of that or less" in sentence
-    assert sentence.endswith(": Ed (1 session) and Di (2 sessions).")
-    assert not findings.about_rare_visitors(lm.read_log(log.iloc[:25]).sessions())

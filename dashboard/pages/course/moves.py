@@ -30,6 +30,7 @@ def render(scope: Scope, course: Course) -> list[Any]:
         **aria("The item to look at"),
     )
     figure = moves_chart(course, dark=scope.dark)
+    example = item_card(scope, course, course.most_reopened[0]) if course.most_reopened else None
     return [
         lead(course.going_back or "Hardly anyone went back to an earlier item."),
         html.Div(
@@ -40,7 +41,7 @@ def render(scope: Scope, course: Course) -> list[Any]:
                     about=f"{ABOUT_MOVES} Click an item to see only its own.",
                     actions=choice,
                 ),
-                html.Div(id="moves-item", className="beside"),
+                html.Div([html.Div(id="moves-item"), html.Div(example)], className="stack beside example"),
             ],
             className="with-aside",
         ),

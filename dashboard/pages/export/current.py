@@ -14,7 +14,7 @@ from learnmap.dashboard.pages.compare.current import (
     difference_map,
     group_map,
 )
-from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_scene
+from learnmap.dashboard.pages.map.class_map import class_scene, shown_map, shown_scene
 from learnmap.dashboard.pages.states import picture as state_graph
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.scope import Choices, Scope
@@ -65,7 +65,7 @@ def _views(scope: Scope) -> dict[MapName, MapView]:
         if changes := {setting: value for setting, value in saved if value != getattr(usual, setting)}:
             views[name] = MapView(**changes)
 
-    add("class", CLASS_MAP, class_scene)
+    add("class", shown_map(scope), shown_scene)
     if current_comparison(scope):
         add("difference", DIFFERENCE_MAP, difference_map)
         add("groups", GROUP_MAP, group_map, "0", linked=True)

@@ -43,7 +43,9 @@ def conversation(scope: Scope, name: str, day: date) -> html.Div | None:
         return None
     which = {"who": address.learner_token(scope.project.id, name), "day": day.isoformat()}
     known = talked_to(scope).get(name)
-    tick = dmc.Checkbox(id=which | {"type": "talked-to"}, label="Talked to", checked=bool(known), size="xs")
+    tick = dmc.Checkbox(
+        id=which | {"type": "talked-to"}, label="Talked to", checked=bool(known), size="xs", radius="xs"
+    )
     since = html.Div(_since(scope, name, which), id=which | {"type": "talked-since"})
     return html.Div([tick, since], className="conversation")
 

@@ -7,7 +7,7 @@ from dash import html
 
 from learnmap.dashboard.components.parts import card
 from learnmap.dashboard.components.table import table
-from learnmap.dashboard.pages.map.class_map import class_model
+from learnmap.dashboard.pages.map.class_map import THROUGH_MAP, class_flow, class_model
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.inference.intervals import edge_interval
 from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
@@ -27,8 +27,9 @@ TITLES = {
 }
 
 
-def edge_details(scope: Scope, source: str, target: str) -> Any:
-    return model_edge_details(class_model(scope), source, target)
+def edge_details(scope: Scope, selection: dict[str, Any]) -> Any:
+    model = class_flow(scope).model if selection["map"] == THROUGH_MAP else class_model(scope)
+    return model_edge_details(model, selection["source"], selection["target"])
 
 
 def model_edge_details(model: MarkovModel, source: str, target: str) -> Any:
@@ -58,7 +59,8 @@ def model_edge_details(model: MarkovModel, source: str, target: str) -> Any:
         title=title,
         about=f"{counted(len(evidence.learners), 'learner')} took this step, "
         f"{counted(evidence.transitions, 'time')} in all: "
-        f"{share:.1%} of the steps that follow “{source}”{interval}.",
+        f"{share:.1%} of the steps that follow “{source}”{interval}, or "
+        f"{evidence.transitions / model.frequencies[source]:.1%} of all visits to it.",
     )
 
 

@@ -9,7 +9,7 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, lead, wide
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
-from learnmap.dashboard.pages.map.edge_details import edge_details
+from learnmap.dashboard.pages.map.edge_details import model_edge_details
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
@@ -60,4 +60,4 @@ def render(scope: Scope) -> list[Any]:
     Output("cell-details", "children"), Input("heat-map", "clickData"), SCOPE, prevent_initial_call=True
 )
 def show_cell(click: dict[str, Any] | None, scope: ScopeData) -> Any:
-    return click and edge_details(Scope.of(scope), *click["points"][0]["customdata"][:2])
+    return click and model_edge_details(class_model(Scope.of(scope)), *click["points"][0]["customdata"][:2])

@@ -67,7 +67,7 @@ def _people(scope: Scope, found: Attention, names: Any, title: str, about: str |
         html.Li(
             [
                 dmc.Anchor(name, href=learner_link(scope, name), className="learner-name"),
-                html.Ul([html.Li(reason[0].upper() + reason[1:]) for reason in reasons[name]]),
+                html.P(" ".join(f"{reason[0].upper()}{reason[1:]}." for reason in reasons[name])),
                 conversation(scope, name, found.as_of),
             ]
         )

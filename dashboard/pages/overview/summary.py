@@ -2,19 +2,19 @@
 
 from typing import Any
 
-import numpy as np
 from dash import Output, callback, html
 
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
 from learnmap.dashboard.components.parts import card
-from learnmap.dashboard.pages.map.class_map import CLASS_MAP
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, THROUGH_MAP, shown_map
 from learnmap.dashboard.pages.map.edge_details import edge_details
+from learnmap.dashboard.pages.map.picture import about_class
 from learnmap.dashboard.pages.overview.findings import findings_card
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.map import ABOUT_WIDTH
 from learnmap.pipelines.figures.charts.activity_plot import activity_plot
 from learnmap.pipelines.logs.event_log import NO_ORDER
-from learnmap.pipelines.logs.wording import counted
 
 
 def render(scope: Scope) -> list[Any]:
@@ -24,12 +24,12 @@ def render(scope: Scope) -> list[Any]:
     if scope.whole.holds_totals:
         activity = card(chart(figure, "activity"), title=title, about=f"There is no map. {NO_ORDER}")
         return [html.Div([findings_card(), activity], className="overview")]
-    learners = counted(len(np.unique(sessions.learner)), "learner")
+    kind = shown_map(scope)
     picture = card(
-        map_widget(scope, CLASS_MAP, "overview", controls=False),
-        title=f"What {learners} did next, in {counted(len(sessions), 'session')}",
-        about="The thicker an arrow, the likelier that step. Click one to see who takes it.",
-        actions=map_downloads(scope, CLASS_MAP, "overview"),
+        map_widget(scope, kind, "overview", controls=False),
+        title=about_class(scope),
+        about=f"{ABOUT_WIDTH} Click one to see who takes it.",
+        actions=map_downloads(scope, kind, "overview"),
     )
     return [
         html.Div([findings_card(), picture], className="overview"),
@@ -40,6 +40,6 @@ def render(scope: Scope) -> list[Any]:
 
 @callback(Output("overview-edge", "children"), SELECTION, SCOPE)
 def show_edge(selection: dict[str, Any] | None, scope: ScopeData) -> Any:
-    if selection and selection["map"] == CLASS_MAP and selection["kind"] == "edge":
-        return edge_details(Scope.of(scope), selection["source"], selection["target"])
+    if selection and selection["map"] in (CLASS_MAP, THROUGH_MAP) and selection["kind"] == "edge":
+        return edge_details(Scope.of(scope), selection)
     return None

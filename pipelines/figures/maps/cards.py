@@ -25,7 +25,8 @@ class Card:
 
 def card_of(node: Node) -> Card:
     lines = _lines(node.name[:LONGEST_NAME])
-    width = max(text_width(node.note, NOTE_SIZE), *(text_width(line, NAME_SIZE, BOLD) for line in lines))
+    notes = (text_width(line, NOTE_SIZE) for line in node.note.splitlines())
+    width = max([0, *notes, *(text_width(line, NAME_SIZE, BOLD) for line in lines)])
     if node.pie:
         height = 2 * PIE_RADIUS + text_height(lines, node.note) + 3 * PIE_MARGIN
         return Card(lines, ceil(max(width / 2, PIE_RADIUS + 8)) + PIE_MARGIN, ceil(height / 2))
@@ -34,7 +35,7 @@ def card_of(node: Node) -> Card:
 
 
 def text_height(lines: tuple[str, ...], note: str) -> int:
-    return len(lines) * LINE_HEIGHT + (NOTE_HEIGHT if note else 0)
+    return len(lines) * LINE_HEIGHT + len(note.splitlines()) * NOTE_HEIGHT
 
 
 def _lines(name: str) -> tuple[str, ...]:

@@ -39,11 +39,14 @@ def group_scene(comparison: Comparison, group: Group, layout: Layout) -> Scene:
 
     def weighted_edge(edge: Edge) -> Edge:
         probability = probabilities[edge.source, edge.target]
-        reading = Reading(probability_text(probability), edge.readings[0].size * probability / edge.weight)
+        reading = replace(edge.readings[0], label=probability_text(probability))
+        readings = dict(zip(scene.measures, edge.readings, strict=True))
+        wide = readings["probability-width"].size * probability / edge.weight
+        readings |= {"probability": reading, "probability-width": Reading(reading.label, wide)}
         return replace(
             edge,
             weight=probability,
-            readings=(reading, *edge.readings[1:]),
+            readings=tuple(readings.values()),
             tooltip=(f"Mean of the learners' own probabilities {reading.label}", *edge.tooltip[1:]),
         )
 

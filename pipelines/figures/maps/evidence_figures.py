@@ -31,7 +31,7 @@ def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
         line = f"95% interval {label}" if label else "Too few learners for an interval"
         return replace(
             edge,
-            readings=(Reading(label, edge.readings[0].size), *edge.readings),
+            readings=(replace(edge.readings[0], label=label), *edge.readings),
             tooltip=(edge.tooltip[0], line, *edge.tooltip[1:]),
         )
 
@@ -63,7 +63,7 @@ def community_scene(scene: Scene, communities: Communities) -> Scene:
 
     def named(node: Node) -> Node:
         note = f"Community {number[node.name]}"
-        return replace(node, note=note, ring=0, tooltip=(note, *node.tooltip))
+        return replace(node, note=note, ring=0, ends=0, tooltip=(note, *node.tooltip))
 
     drawn = sorted({number[name] for name in scene.layout.names})
     return replace(

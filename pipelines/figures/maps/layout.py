@@ -54,7 +54,7 @@ def _ties(nodes: Sequence[Node], edges: Sequence[Edge], shown: int) -> Floats:
     for edge in edges:
         if edge.source in places and edge.target in places and edge.source != edge.target:
             pair = places[edge.source], places[edge.target]
-            weights[pair] = max(weights[pair], edge.weight)
+            weights[pair] = max(weights[pair], edge.prominence())
     weights /= weights.max() or 1
     strongest_first = np.argsort(-weights, axis=1, kind="stable").argsort(axis=1)
     kept = (weights >= WEAKEST_TIE) & (strongest_first < (5 if shown <= FEW else 3))

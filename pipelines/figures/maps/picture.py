@@ -72,7 +72,7 @@ def picture_of(scene: Scene, view: MapView) -> Picture:
 
     strokes = []
     for index, (edge, head) in enumerate(zip(edges, curves.arrowheads(arrows, widths), strict=True)):
-        faded = edge.weight < view.fade_below
+        faded = edge.prominence(measure) < view.fade_below
         opacity = (FADED if isolated is None else 2 * FADED) if faded else 0.68 + 0.035 * widths[index]
         strokes.append(
             Stroke(

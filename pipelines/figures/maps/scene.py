@@ -22,7 +22,8 @@ class Slice:
 class Node:
     name: str
     colour: str
-    note: str = ""  # a few words under the name
+    note: str = ""  # a few words under the name, on one line or several
+    ends: float = 0  # the share of the card's foot that is filled
     ring: float = 0  # the share of the ring that is filled
     ring_colour: str | None = None
     pie: tuple[tuple[Slice, ...], ...] = ()  # a disc, then rings around it; drawn in place of the ring
@@ -35,24 +36,30 @@ class Reading:
 
     label: str
     size: float
+    prominence: float | None = None  # if it is not the edge's weight
 
 
 @dataclass(frozen=True, kw_only=True)
 class Edge:
     source: str
     target: str
-    weight: float  # from 0 to 1: what hiding and fading go by
+    weight: float  # from 0 to 1: what hiding goes by
     readings: tuple[Reading, ...]  # one for each of the scene's measures
     count: int = 0  # of transitions
     colour: str | None = None  # None is the source's
     dash: Dash = "solid"
     tooltip: tuple[str, ...] = ()
 
+    def prominence(self, measure: int = 0) -> float:
+        """Return what fading and the layout go by, from 0 to 1."""
+        own = self.readings[measure].prominence if self.readings else None
+        return self.weight if own is None else own
+
 
 @dataclass(frozen=True)
 class LegendEntry:
     text: str
-    mark: Dash | Literal["ring", "slice"] = "solid"
+    mark: Dash | Literal["ring", "slice", "foot"] = "solid"
     colour: str | None = None
 
 

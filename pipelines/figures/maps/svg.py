@@ -60,11 +60,13 @@ def node_markup(node: Node, x: float, y: float, *, dimmed: bool = False) -> str:
         f'font-size="{cards.NAME_SIZE}" font-weight="{BOLD}">{escape(line)}</text>'
         for row, line in enumerate(card.lines)
     )
-    if node.note:
+    for below, line in reversed(list(enumerate(reversed(node.note.splitlines())))):
         text += (
-            f' <text class="lm-note" x="{start}" y="{top + height - 3:g}" fill="{MUTED}" '
-            f'font-size="{cards.NOTE_SIZE}">{escape(node.note)}</text>'
+            f' <text class="lm-note" x="{start}" y="{top + height - 3 - below * cards.NOTE_HEIGHT:g}" '
+            f'fill="{MUTED}" font-size="{cards.NOTE_SIZE}">{escape(line)}</text>'
         )
+    if node.ends:
+        emblem += _foot(left + CORNER, card.half_height, 2 * (card.half_width - CORNER) * node.ends)
     return (
         f'<g class="lm-node" transform="translate({x:g} {y:g})">'
         f'<rect class="lm-paper" {shape} fill="{PAPER}"/>'
@@ -79,12 +81,22 @@ def legend_mark(entry: LegendEntry) -> str:
     colour = entry.colour or NEUTRAL
     if entry.mark == "slice":
         return f'<circle cx="18" cy="8" r="6" fill="{escape(colour)}"/>'
+    if entry.mark == "foot":
+        card = f'<rect x="1" y="1" width="24" height="11" rx="4" fill="none" stroke="{NEUTRAL}"/>'
+        return card + _foot(5, 12, 10)
     if entry.mark == "ring":
         return f'<g transform="translate(13 8)">{_ring(0.35, 6, 3, colour, entry.colour)}</g>'
     return (
         f'<path d="M1 8H18" stroke="{escape(colour)}" stroke-width="2.5" '
         f'stroke-dasharray="{DASHES[entry.mark]}"/>'
         f'<path d="M25 8L17 12V4Z" fill="{escape(colour)}"/>'
+    )
+
+
+def _foot(left: float, y: float, length: float) -> str:
+    return (
+        f'<path class="lm-ring" d="M{left:g} {y:g}h{length:.1f}" stroke="{INK}" stroke-width="4" '
+        'stroke-linecap="round"/>'
     )
 
 

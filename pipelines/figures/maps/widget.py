@@ -10,7 +10,12 @@ import orjson
 
 from learnmap.pipelines.figures.fonts import ASSETS, font_faces
 from learnmap.pipelines.figures.maps.cards import card_of
-from learnmap.pipelines.figures.maps.picture import Picture, label_half_width, picture_of, stroke_width
+from learnmap.pipelines.figures.maps.picture import (
+    Picture,
+    label_half_width,
+    picture_of,
+    stroke_width,
+)
 from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.figures.maps.svg import DASHES, escape, layers, legend_mark, node_markup
 
@@ -85,7 +90,10 @@ def _data(scene: Scene) -> dict[str, Any]:
                 "count": edge.count,
                 "colour": scene.colour_of(edge),
                 "dash": DASHES[edge.dash],
-                "readings": [(one.label, label_half_width(one), stroke_width(one)) for one in edge.readings],
+                "readings": [
+                    (one.label, label_half_width(one), stroke_width(one), edge.prominence(measure))
+                    for measure, one in enumerate(edge.readings)
+                ],
                 "tooltip": edge.tooltip,
             }
             for edge in scene.drawn_edges

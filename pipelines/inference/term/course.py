@@ -187,8 +187,8 @@ class Course(Result):
         )
 
     @cached_property
-    def going_back(self) -> str | None:
-        """This sentence names what most learners reopened, and during which piece of work."""
+    def most_reopened(self) -> tuple[int, int, int] | None:
+        """This is an item being worked on, the earlier one that most reopened meanwhile, and how many did."""
         back = self.move_counts[self.move_counts["kind"] == GOING_BACK]
         # From a piece of work to something to read says the most.
         work = self.reach.hand_ins["item"].unique()
@@ -201,9 +201,17 @@ class Course(Result):
         source, reopened = max(pairs, key=lambda pair: pair[1].iloc[0], default=(0, pd.Series([0])))
         if reopened.iloc[0] < FEWEST_TO_TELL:
             return None
+        return int(source), int(reopened.index[0]), int(reopened.iloc[0])
+
+    @property
+    def going_back(self) -> str | None:
+        """This sentence names what most learners reopened, and during which piece of work."""
+        if self.most_reopened is None:
+            return None
+        work, earlier, learners = self.most_reopened
         return (
-            f"While they worked on “{self.titles[source]}”, {reopened.iloc[0]:,} learners went back to "
-            f"“{self.titles[reopened.index[0]]}”."
+            f"While they worked on “{self.titles[work]}”, {learners:,} learners went back to "
+            f"“{self.titles[earlier]}”."
         )
 
     def _about_neglect(self) -> str | None:
