@@ -49,7 +49,7 @@ def command(
     inputs.check_outputs(output)
     from learnmap.api.maps import markov
 
-    model = markov(inputs.read().sessions())
+    model = markov(inputs.read().sessions(), skip_navigation=skip_navigation)
     if output:
         plan = plan_of(inputs)
         view = plan.view_changes("class", model._scene) | plan.figures.model_dump(exclude_defaults=True)

@@ -30,9 +30,10 @@ def test_readings_and_evidence_equal_a_walk_through_the_events(sessions):
             one.learner for (source, _), some in steps.items() if source == edge.source for one, _ in some
         ]
         owners = [one.learner for one, _ in pairs]
+        share = len(pairs) / (sessions.log.events["action"] == edge.source).sum()
         assert [reading.label for reading in edge.readings] == [
             probability_text(len(pairs) / len(exits)),
-            f"{len(pairs) / (sessions.log.events['action'] == edge.source).sum():.0%}",
+            f"{share:.0%}" if share >= 0.005 else "<1%",
             f"{len(pairs):,}",
             str(len(set(owners))),
             probability_text(len(pairs) / len(exits)),
