@@ -69,7 +69,8 @@ class Dropped:
         is_log = kind != "learners" and (problem is None or isinstance(problem, AmbiguityError))
         if kind != "learners" and (updated := self._update_with(new.log)):
             return updated
-        if kind == "log" and not isinstance(problem, NotALogError):
+        is_on_a_demo = self.open_id in DEMOS  # whose learners a real log can only share by chance
+        if (kind == "log" and not isinstance(problem, NotALogError)) or (is_log and is_on_a_demo):
             return self._open(new, problem)
         try:
             uploads = self._as_learners()
