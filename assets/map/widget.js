@@ -223,7 +223,8 @@
       widgets.delete(root);
     }
     for (const root of roots) {
-      if (widgets.has(root)) continue;
+      // A long page is parsed in pieces, so a map may still lack its end.
+      if (widgets.has(root) || !root.querySelector("[data-zoom=fit]")) continue;
       // A notebook takes cells out of the document and puts them back.
       root.learnmapWidget?.observer.observe(root.learnmapWidget.canvas.stage);
       widgets.set(root, (root.learnmapWidget ??= new Widget(root)));

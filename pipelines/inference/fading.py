@@ -10,14 +10,13 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequences
-from learnmap.pipelines.inference.term.attention import attention_on
-from learnmap.pipelines.inference.term.standing import GONE
 from learnmap.pipelines.inference.term.visits import visits_in
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.result import Result
 
 RECENT_SHARE = 0.25  # of the class's sessions
 FEWEST_RECENT_DAYS, FEWEST_EARLIER_WEEKS = 7, 3
+LEFT_EARLY = 1 / 3  # of the class's sessions
 MOST_KEPT = 0.5  # of the expected sessions
 
 
@@ -45,17 +44,14 @@ def fading(sequences: Sequences) -> Fading:
     """Test each learner's share of sessions in the recent part of the log against the class's share.
 
     Sessions come in bursts, so the test is beta-binomial, with the spread of the earlier weeks. Someone
-    who has been silent for three weeks while the class worked has fallen off whatever the test says.
+    who missed the last two thirds of the class's sessions has too little past for a test, and needs none.
     Only the latest cohort is looked at. To learn whom to talk to, use `attention`.
     """
     from scipy.stats import betabinom
 
     if require_sequences(sequences).log.clock != "calendar":
         raise LearnmapError("This log has no dates, so it cannot show whose activity has fallen off.")
-    visits = visits_in(sequences.log)
-    standing = attention_on(visits, None).standing
-    sequences = sequences.select(np.isin(sequences.learner, visits.cohorts[-1].members))
-    gone = standing.visits.names[standing.learners[standing.needs_a_word & (standing.missed_days >= GONE)]]
+    sequences = sequences.select(np.isin(sequences.learner, visits_in(sequences.log).cohorts[-1].members))
     days = sequences.times[sequences.offsets[:-1]].astype("datetime64[D]").astype(np.int64)
     since = int(
         min(np.quantile(days, 1 - RECENT_SHARE, method="higher"), days.max() - FEWEST_RECENT_DAYS + 1)
@@ -79,9 +75,10 @@ def fading(sequences: Sequences) -> Fading:
     who = np.repeat(np.arange(len(recent)), recent + 1)
     as_few = np.arange(len(who)) - who.searchsorted(who)
     chances = betabinom.pmf(as_few, total[who], share * weight[who], (1 - share) * weight[who])
+    last = days[np.flatnonzero(np.diff(owner, append=-1))][tested]
+    left_early = np.sort(days).searchsorted(last, "right") <= LEFT_EARLY * len(days)
     p = np.minimum(np.bincount(who, chances), 1)
     q, expected = benjamini_hochberg(p), earlier * share / (1 - share)
-    last = days[np.flatnonzero(np.diff(owner, append=-1))][tested]
     names = sequences.log.learners.index[learners[tested]].rename("learner")
     table = pd.DataFrame(
         {
@@ -91,7 +88,7 @@ def fading(sequences: Sequences) -> Fading:
             "last seen": last.astype("datetime64[D]"),
             "p": p,
             "q": q,
-            "fallen off": ((q <= ALPHA) & (recent <= MOST_KEPT * expected)) | names.isin(gone),
+            "fallen off": ((q <= ALPHA) & (recent <= MOST_KEPT * expected)) | left_early,
         },
         names,
     )

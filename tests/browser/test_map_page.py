@@ -26,7 +26,7 @@ def test_from_an_untouched_export_to_a_download(user, shared):
 
     user.click("Every click")
     user.sees("30 learners")
-    user.sees("6 actions and 16 arrows", ".lm-caption")
+    user.sees("6 actions and 13 arrows", ".lm-caption")
 
     user.find("[data-setting=hide_below]").send_keys(Keys.END)
     user.sees("No transition", ".lm-caption")

@@ -88,3 +88,12 @@ def test_those_who_are_only_in_the_gradebook_are_named_with_care():
     assert "the log has 1 learner with no grades" in sentence("Ana Ek", "Bo Fa", "Cyril Gu")
     assert sentence("Ana Ek", "Bob Fa", "Cyril Gu").startswith("Most people in the gradebook (2, against 1")
     assert "Cyril" not in sentence("Ana Ek", "Bob Fa", "Cyril Gu")
+
+
+def test_ten_who_leave_after_two_weeks_are_named(book_course):
+    events = book_course.log.events[["learner", "time", "action"]]
+    late = events["time"] > events["time"].min() + pd.Timedelta(days=14)
+    gone = events.loc[~late, "learner"].unique()[:10]
+    log = lm.read_log(events[~(late & events["learner"].isin(gone))])
+    assert set(gone) <= set(lm.attention(log).listed.index)
+    assert set(gone) <= set(lm.fading(log.sessions()).learners.index)
