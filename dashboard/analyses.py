@@ -11,6 +11,7 @@ from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.jobs.catalogue_tasks import with_needs
 from learnmap.dashboard.jobs.keys import job_key
 from learnmap.dashboard.jobs.task import TASKS
+from learnmap.dashboard.owners_order import depends_on_order, run_in_owners_order
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.typed_names import Name, Names, TypedNames
@@ -167,7 +168,12 @@ class PageAnalysis(Analysis):
             raise NotRunError(
                 f"There is no result yet for {called(one)} with these settings. Reload the page."
             )
-        return self.cached(self.cache_key(one), lambda: one.run(self.question(one), self))
+        return self.cached(self.cache_key(one), lambda: self._run(one))
+
+    def _run(self, one: AnyDefinition) -> Any:
+        if self.scope.project.read_only and depends_on_order(one):
+            return run_in_owners_order(one, self.question(one), self, self.scope)
+        return one.run(self.question(one), self)
 
     def cache_key(self, one: AnyDefinition) -> Hashable:
         """Return all that a quick analysis depends on, beyond the sessions."""

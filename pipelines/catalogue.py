@@ -30,4 +30,6 @@ RECIPE_TABLES = {name: name for name in ANALYSES} | {
 }
 
 # The keys of a recipe that do not say how its log is read.
-PLAN_KEYS = frozenset({"maps", "figures", *(table.split(".")[0] for table in RECIPE_TABLES.values())})
+PLAN_KEYS = frozenset(
+    {"maps", "figures", "shown", *(table.split(".")[0] for table in RECIPE_TABLES.values())}
+)

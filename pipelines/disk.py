@@ -99,12 +99,6 @@ def atomically(path: Path, move: Callable[[Path, Path], object] = os.replace) ->
 
 
 @contextmanager
-def writing(path: File) -> Iterator[Path]:
-    with _explained(path):
-        yield Path(path)
-
-
-@contextmanager
 def _explained(path: File) -> Iterator[None]:
     try:
         yield

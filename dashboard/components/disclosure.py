@@ -85,7 +85,7 @@ def _preview(mask: Mask) -> list[Any]:
 def _about_attribute(mask: Mask, name: str) -> str:
     values = mask.real.learners[name]
     if not is_text(values):
-        return f"{mask.attribute(name)}: the real numbers."
+        return f"{mask.attribute(name)}: the real values."
     levels = list(mask.levels(name).items())
     listed = [
         shown if shown == real else f"{shown} in place of “{real}”" for real, shown in levels[:MOST_LEVELS]

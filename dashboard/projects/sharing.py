@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -93,10 +94,12 @@ class SharedProject:
         except LearnmapError:  # its message may quote the file
             raise LearnmapError(UNREADABLE) from None
 
-    def masked_fits(self, stored: Plain) -> Plain:
-        """Return stored fits with the labels of the shared log, to which they then apply."""
+    def masked_fits(self, stored: Any) -> Any:
+        """Return a stored result whose fits have the labels of the shared log, to which they then apply."""
         from learnmap.pipelines.models.masked import masked_json
 
+        if not isinstance(stored, dict) or "fits" not in stored:  # the weekly states name nothing of the log
+            return stored
         fits = [one | {"model": masked_json(one["model"], self.mask, sealed=False)} for one in stored["fits"]]
         return stored | {"fits": fits}
 

@@ -7,6 +7,8 @@ import pandas as pd
 
 from learnmap.pipelines.checking import Written
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.learners.attributes import is_grade_name
+from learnmap.pipelines.logs.learners.letters import letter_ranks
 from learnmap.pipelines.text.names import first_column
 
 LETTERED = re.compile(r"(?i:group )?([A-Z])")
@@ -32,13 +34,16 @@ def by_default(log: EventLog, *compared: str | None) -> Disclosure:
 
 
 def is_text(values: pd.Series) -> bool:
+    """Whether an attribute has levels that are masked. Letter grades are a scale, as numbers are."""
+    if is_grade_name(str(values.name)) and letter_ranks(values) is not None:
+        return False
     return not pd.api.types.is_numeric_dtype(values)
 
 
 def looks_like_an_id(values: pd.Series) -> bool:
     """Whether a column of numbers seems to say who each learner is."""
     known = values.dropna()
-    if is_text(values) or 2 * known.nunique() <= len(known):
+    if not pd.api.types.is_numeric_dtype(values) or 2 * known.nunique() <= len(known):
         return False
     if AN_ID.search(str(values.name)):
         return True

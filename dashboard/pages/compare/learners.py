@@ -30,7 +30,9 @@ def learner_details(scope: Scope, pair: MapPair, source: str, target: str, name:
     )
     if rows.empty:
         return card(title=title, about="Nobody in these groups took this step.")
-    values = comparison.learner_values(source, target).sort_values("weight", ascending=False)
+    values = comparison.learner_values(source, target).sort_values(
+        ["weight", "learner"], ascending=[False, True]
+    )
     sizes = " A larger dot counts for more." if comparison.weight == "events" else ""
     return card(
         chart(learner_plot(comparison, pair, rows.iloc[0], dark=scope.dark), "learners"),

@@ -83,7 +83,7 @@ def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark
     for place, (side, group, colour) in enumerate(
         (("first", pair.first, MORE), ("second", pair.second, LESS))
     ):
-        own = values[values["group"] == group.name].sort_values("probability")
+        own = values[values["group"] == group.name].sort_values(["probability", "learner"])
         # Neighbours in value go far apart in height, and the same way on every drawing.
         spread = (np.arange(len(own)) * 0.618 + 0.5) % 1 - 0.5
         hover = [
