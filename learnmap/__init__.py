@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from learnmap.api.methods import *  # noqa: F403
     from learnmap.api.mining import *  # noqa: F403
     from learnmap.api.models import *  # noqa: F403
+    from learnmap.api.panels import *  # noqa: F403
     from learnmap.api.patterns import *  # noqa: F403
     from learnmap.api.reports import *  # noqa: F403
     from learnmap.api.tactics import *  # noqa: F403
@@ -42,6 +43,7 @@ _TOPICS = (
     "tactics",
     "timelines",
     "term",
+    "panels",
     "mining",
     "patterns",
     "reports",

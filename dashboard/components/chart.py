@@ -28,6 +28,7 @@ from learnmap.dashboard.components.when_seen import WhenSeen
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData
 from learnmap.pipelines.figures.output.chart_files import HEIGHT, chart_file, chart_for_paper
 from learnmap.pipelines.figures.output.printing import FORMATS, FigureStyle
+from learnmap.pipelines.logs.filter_wording import filter_note
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 UNUSED_TOOLS = ("toImage", "select2d", "autoScale2d", "zoomIn2d", "zoomOut2d")
@@ -118,5 +119,7 @@ def save_chart(request: dict[str, Any] | None, scope: ScopeData) -> Any:
 
 def drawing_download(scope: Scope, svg: str, name: str, kind: str) -> Any:
     """For a `dcc.Download`, in the project's style."""
-    content = chart_file(svg, kind, title=name, style=scope.chosen(FigureChoices))
+    content = chart_file(
+        svg, kind, title=name, style=scope.chosen(FigureChoices), note=filter_note([scope.filters])
+    )
     return dcc.send_bytes(content, f"{name}.{kind}", FORMATS[kind])

@@ -21,6 +21,7 @@ from learnmap.pipelines.figures.maps.view import MapView, read_view
 from learnmap.pipelines.figures.maps.widget import map_markup
 from learnmap.pipelines.figures.output.map_files import map_file
 from learnmap.pipelines.figures.output.printing import FORMATS
+from learnmap.pipelines.logs.filter_wording import filter_note
 
 # A download draws its map again on the server, so each kind of map has a name by which to find it.
 SceneBuilder = Callable[[Scope, str], Scene]
@@ -107,7 +108,7 @@ def save_map(request: dict[str, Any], data: ScopeData) -> Any:
         raise LearnmapError("There is no such map. Reload the page.")
     scene = _BUILDERS[kind](scope, part)
     view = read_view(request["view"]) if request.get("view") else None
-    content = map_file(scene, ending, view, scope.chosen(FigureChoices))
+    content = map_file(scene, ending, view, scope.chosen(FigureChoices), filter_note([scope.filters]))
     return dcc.send_bytes(content, f"{_NAMERS[kind](scope, part)}-map.{ending}", FORMATS[ending])
 
 

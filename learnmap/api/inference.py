@@ -84,7 +84,7 @@ class Comparison(comparison.Comparison):
         from learnmap.pipelines.figures.charts.comparison_charts import difference_plot
 
         pair = pair or self.main
-        return on_paper(difference_plot(pair, pair.edges))
+        return on_paper(difference_plot(pair, pair.edges), self)
 
     @cached_property
     def _layout(self) -> "Layout":

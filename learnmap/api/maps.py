@@ -31,8 +31,8 @@ class MarkovMap(MarkovModel):
         """Write the map as .svg, .png or .pdf: `save("map.pdf", layout="circle", hide_below=0.1)`.
 
         The settings are `layout`, `actions`, `hide_below`, `fade_below`, `loops`, `keep_strongest`,
-        `measure`, `isolated` and `positions`; and for print, `width` and `greyscale`.
-        Actions that could point to a person are masked, unless `names`.
+        `measure`, `isolated` and `positions`; and for print, `width`, `greyscale`, `caption`, `legend`
+        and `colours`. Actions that could point to a person are masked, unless `names`.
         """
         Map(self._scene, self.sequences.log).save(path, names=names, **view)
 
@@ -53,7 +53,7 @@ class MarkovMap(MarkovModel):
         """Draw the transition probabilities as a Plotly figure."""
         from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
-        return on_paper(transition_heat_map(self))
+        return on_paper(transition_heat_map(self), self)
 
     def edge(self, source: str, target: str) -> EdgeEvidence:
         """Return the `learners` and the raw `events` behind one edge, as tables."""
@@ -84,20 +84,23 @@ def markov(sessions: Sequences, *, skip_navigation: bool = False) -> MarkovMap:
     return MarkovMap(through_navigation(model.sequences)) if skip_navigation else model
 
 
-def save_chart(chart: "Figure", path: str | Path, *, width: str = "screen", greyscale: bool = False) -> None:
+def save_chart(chart: "Figure", path: str | Path, **style: Any) -> None:
     """Write a Plotly chart as .svg, .png or .pdf, as the dashboard would. It needs Chrome, Chromium or Edge.
 
-    width: "screen", or a journal's "single", "one-and-a-half" or "double" column.
+    `width` is "screen", or a journal's "single", "one-and-a-half" or "double" column. The other settings
+    are `greyscale`, `caption`, `legend`, and `colours` by the legend's entries.
     """
     from plotly.graph_objects import Figure
 
-    from learnmap.pipelines.figures.output.chart_files import chart_file
+    from learnmap.pipelines.figures.output.chart_files import chart_file, trace_colours
     from learnmap.pipelines.figures.output.chart_saving import drawings
-    from learnmap.pipelines.figures.output.printing import FigureStyle, check_format
+    from learnmap.pipelines.figures.output.printing import FigureStyle, check_colours, check_format
 
     if not isinstance(chart, Figure):
         raise LearnmapError("This saves a chart, such as lm.index_plot(sessions). A map has its own save().")
-    style = checked(FigureStyle, {"width": width, "greyscale": greyscale}, "figure")
+    chosen, meta = checked(FigureStyle, style, "figure"), chart.layout.meta
+    check_colours(chosen, trace_colours(chart.to_plotly_json()))
     check_format(kind := Path(path).suffix.lower().removeprefix("."))
-    [svg] = drawings([chart], style)
-    write_file(path, chart_file(svg, kind, title=Path(path).stem, style=style))
+    [svg] = drawings([chart], chosen)
+    note = str(meta.get("note", "")) if isinstance(meta, dict) else ""
+    write_file(path, chart_file(svg, kind, title=Path(path).stem, style=chosen, note=note))

@@ -76,15 +76,15 @@ class HiddenStates(Result):
     def heat_map(self, cluster: int | str | None = None, *, channel: str | None = None) -> Figure:
         """Draw what each state emits as a heat map."""
         emissions = self.fit.model.emissions(cluster, channel=channel)
-        return on_paper(state_charts.emission_heat_map(emissions.set_axis(self._names_in(cluster))))
+        return on_paper(state_charts.emission_heat_map(emissions.set_axis(self._names_in(cluster))), self)
 
     def group_plot(self, by: str | None = None) -> Figure:
         """Draw `shares_by_group` as a bar for each group."""
-        return on_paper(state_charts.time_by_group_plot(self._decoded, by))
+        return on_paper(state_charts.time_by_group_plot(self._decoded, by), self)
 
     def course_plot(self) -> Figure:
         """Draw `time_by_period` as a bar for each period."""
-        return on_paper(state_charts.time_by_period_plot(self._decoded))
+        return on_paper(state_charts.time_by_period_plot(self._decoded), self)
 
     def _names_in(self, cluster: int | str | None) -> list[str]:
         model = self.fit.model
@@ -125,7 +125,7 @@ def index_plot(source: Sequences | HiddenStates, *, sort: str = START) -> Figure
     """
     sequences, tracks = _tracks(source)
     rows = sorted_rows(sequences, tracks[0].codes, per="session", sort=sort)
-    return on_paper(sequence_plots.index_plot(tracks, rows))
+    return on_paper(sequence_plots.index_plot(tracks, rows), sequences)
 
 
 def timelines(
@@ -138,7 +138,7 @@ def timelines(
     sequences, tracks = _tracks(source)
     rows = sorted_rows(sequences, tracks[0].codes, per="learner", sort=sort)
     plot = timeline_plot if all_days else busy_timeline_plot
-    return on_paper(plot(sequences, tracks, rows, by=by))
+    return on_paper(plot(sequences, tracks, rows, by=by), sequences)
 
 
 def distribution_plot(source: Sequences | HiddenStates, *, cluster: int | str | None = None) -> Figure:
@@ -155,7 +155,7 @@ def distribution_plot(source: Sequences | HiddenStates, *, cluster: int | str | 
             raise LearnmapError("Nothing belongs to this cluster. Choose another, or fit fewer.")
         tracks = [track.select(np.repeat(members, sequences.lengths)) for track in tracks]
         sequences = sequences.select(members)
-    return on_paper(sequence_plots.distribution_plot(tracks, sequences.offsets))
+    return on_paper(sequence_plots.distribution_plot(tracks, sequences.offsets), sequences)
 
 
 def states_plot(selection: Selection) -> Figure:
@@ -163,7 +163,9 @@ def states_plot(selection: Selection) -> Figure:
     table = selection.table if isinstance(selection, Selection) else pd.DataFrame()
     if "states" not in table or table["states"].duplicated().any():
         raise LearnmapError("This compares numbers of states. Pass lm.fit(sessions, states=range(2, 10)).")
-    return on_paper(state_charts.states_plot(table, len(propose_states(selection).model.states(0))))
+    return on_paper(
+        state_charts.states_plot(table, len(propose_states(selection).model.states(0))), selection
+    )
 
 
 def _tracks(source: Sequences | HiddenStates) -> tuple[Sequences, list[Track]]:

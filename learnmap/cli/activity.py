@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from learnmap.cli.analysing import analysis_for, given, plan_of
-from learnmap.cli.options import Inputs, output_option, with_inputs
+from learnmap.cli.options import Inputs, Names, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
@@ -38,11 +38,15 @@ def command(
         list[Path] | None, Option(help="A CSV file of human codes, for Krippendorff's alpha. Repeatable.")
     ] = None,
     diagram: Annotated[
-        str | None, Option(metavar="LEARNER", help="Draw this learner's sequence diagram, with -o NAME.svg.")
+        str | None,
+        Option(
+            metavar="LEARNER", help="Draw this learner's sequence diagram, with -o NAME.svg, .png or .pdf."
+        ),
     ] = None,
     output: Annotated[
-        Path | None, output_option("Save the labelled events as .csv, or a diagram as .svg.")
+        Path | None, output_option("Save the labelled events as .csv, or a diagram as .svg, .png or .pdf.")
     ] = None,
+    names: Names = False,
 ) -> None:
     """Label each event of a robot log with an activity state and its reason."""
     inputs.check_outputs(output, also_read=codes or ())
@@ -58,7 +62,8 @@ def command(
             raise LearnmapError("--follow takes one file, and no --hidden, --codes, --diagram or --output.")
         _follow(inputs, rules=plan.of(ACTIVITY).rule_set, mapping=plan.of(ACTIVITY).mapping, prompts=prompts)
         return
-    if (output.suffix.lower() if output else None) not in ((".svg",) if diagram else (None, ".csv")):
+    endings = (".svg", ".png", ".pdf") if diagram else (None, ".csv")
+    if (output.suffix.lower() if output else None) not in endings:
         raise LearnmapError("Give -o NAME.csv for the events, or --diagram LEARNER with -o NAME.svg.")
 
     from learnmap.pipelines.activity.export import events_table
@@ -73,7 +78,7 @@ def command(
     labels, model = analysis.require(ACTIVITY), analysis.require(ACTIVITY_HIDDEN) if hidden else None
     alphas = coder_agreement(labels, coded) if codes else None
     if output and diagram:
-        sequence_diagram(labels, diagram, codes=coded).save(output)
+        sequence_diagram(labels, diagram, codes=coded).save(output, names=names, **dict(plan.figures))
     elif output:
         write_file(output, csv_bytes(events_table(labels, wording, model)))
     if inputs.as_json:

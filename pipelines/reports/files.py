@@ -7,9 +7,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.blocks import Chart, ResultTable
+from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.figures.output.chart_files import chart_file
-from learnmap.pipelines.figures.output.map_files import map_file
-from learnmap.pipelines.figures.output.printing import FORMATS
+from learnmap.pipelines.figures.output.map_files import MOST_PANELS, map_drawing
+from learnmap.pipelines.figures.output.printing import FORMATS, figure_file
+from learnmap.pipelines.logs.filter_wording import filter_note
 from learnmap.pipelines.reports.result_tables import learner_tables, model_tables
 from learnmap.pipelines.reports.sections import sections
 from learnmap.pipelines.reports.tables import csv_bytes, latex, workbook_bytes
@@ -37,11 +39,22 @@ def latex_file(analysis: Analysis) -> bytes:
 
 
 def map_files(analysis: Analysis) -> dict[str, bytes]:
-    """Every map in every format, in the plan's style."""
+    """Return every map in every format, in the plan's style. Numbered maps also come together, as panels."""
+    figures: dict[str, list[Scene]] = {}
+    for one, _ in analysis.results():
+        for name, scene in analysis.maps_of(one).items():
+            figures[name] = [scene]
+            if numbered := re.fullmatch(r"(.+)-\d+", name):
+                figures.setdefault(f"{numbered[1]}-panels", []).append(scene)
+    style, note = analysis.plan.figures, filter_note(analysis.sessions.log.filters)
+    drawings = {
+        name: (scenes[0].title, map_drawing(scenes, style, note))
+        for name, scenes in figures.items()
+        if not name.endswith("-panels") or 1 < len(scenes) <= MOST_PANELS
+    }
     return {
-        f"{name}.{kind}": map_file(scene, kind, style=analysis.plan.figures)
-        for one, _ in analysis.results()
-        for name, scene in analysis.maps_of(one).items()
+        f"{name}.{kind}": figure_file(body, size, kind, title=title, style=style)
+        for name, (title, (body, size)) in drawings.items()
         for kind in FORMATS
     }
 
@@ -56,10 +69,10 @@ def chart_files(analysis: Analysis) -> dict[str, bytes]:
         for block in blocks
         if isinstance(block, Chart)
     }
-    style = analysis.plan.figures
+    style, note = analysis.plan.figures, filter_note(analysis.sessions.log.filters)
     drawn = drawings((chart.figure for chart in charts.values()), style)
     return {
-        f"{name}.{kind}": chart_file(svg, kind, title=chart.title, style=style)
+        f"{name}.{kind}": chart_file(svg, kind, title=chart.title, style=style, note=note)
         for (name, chart), svg in zip(charts.items(), drawn, strict=True)
         for kind in FORMATS
     }

@@ -12,10 +12,10 @@ import numpy as np
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.definition import AnyDefinition, definitions
-from learnmap.pipelines.logs.recipe import Coding, Filters
+from learnmap.pipelines.logs.filter_wording import restrictions
+from learnmap.pipelines.logs.recipe import Coding
 from learnmap.pipelines.logs.sequences import MISSING, Sequences, parse_gap
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.text.names import quoted
 from learnmap.pipelines.version import __version__
 
 if TYPE_CHECKING:
@@ -85,8 +85,8 @@ def about_data(sessions: Sequences, coding: Coding, *, simulated: bool) -> Itera
     if report.dropped:
         reasons = "; ".join(f"{reason}, {count:,}" for reason, count in report.dropped.items())
         yield f"These were excluded, by reason and number: {reasons}."
-    if limits := [limit for filters in dict.fromkeys(log.filters) for limit in _limits(filters)]:
-        yield f"The analysis was restricted to {', '.join(limits)}."
+    if kept := restrictions(log.filters):
+        yield f"The analysis was restricted to {kept}."
     edits = [
         counted(len(entries), noun)
         for entries, noun in ((coding.rules, "coding rule"), (coding.rename, "renaming"))
@@ -114,21 +114,6 @@ def about_data(sessions: Sequences, coding: Coding, *, simulated: bool) -> Itera
         f"That left {counted(events, 'event')} of {counted(learners, 'learner')} "
         f"in {counted(len(sessions), 'session')}."
     )
-
-
-def _limits(filters: Filters) -> list[str]:
-    return [
-        *([f"days from {filters.start}"] if filters.start else []),
-        *([f"days up to {filters.end}"] if filters.end else []),
-        *([counted(len(filters.learners), "chosen learner")] if filters.learners else []),
-        *(
-            f"learners chosen by {one.column}"
-            + f" ({quoted(one.values)})" * bool(one.values)
-            + f" from {one.low}" * (one.low is not None)
-            + f" up to {one.high}" * (one.high is not None)
-            for one in filters.attributes
-        ),
-    ]
 
 
 def about_scoring(scored: "Scored") -> Iterator[str]:

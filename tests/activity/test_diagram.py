@@ -31,3 +31,18 @@ def test_the_svg_shows_pace_weights_states_and_codes_as_text():
     assert "Reflect" not in lm.sequence_diagram(labels, "0", states=False).to_svg()
     with pytest.raises(lm.LearnmapError, match="no events"):
         lm.sequence_diagram(labels, "nobody")
+
+
+def test_a_diagram_is_saved_in_any_format_and_names_nobody_unasked(tmp_path):
+    rows = [["BA", "CR", "BU"] * 2, ["BA", "CR"] * 200]
+    labels = lm.activity(lm.sequences(rows, learners=["Anzq", "Bozq"]))
+    for kind, start in (("pdf", b"%PDF"), ("png", b"\x89PNG"), ("svg", b"<svg")):
+        lm.sequence_diagram(labels, "Anzq").save(path := tmp_path / f"diagram.{kind}", width="double")
+        assert path.read_bytes().startswith(start)
+    assert "Anzq<" not in path.read_text("utf-8").replace(",", "<")
+    lm.sequence_diagram(labels, "Anzq").save(path, names=True)
+    assert ">Anzq" in path.read_text("utf-8")
+    long = lm.sequence_diagram(labels, "Bozq", fold=False)
+    long.save(path)
+    with pytest.raises(lm.LearnmapError, match="401 rows"):
+        long.save(tmp_path / "long.pdf")

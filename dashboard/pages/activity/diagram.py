@@ -21,7 +21,7 @@ from dash import (
 )
 
 from learnmap.dashboard.address import learners_by_token
-from learnmap.dashboard.components.chart import FigureChoices, drawing_download
+from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.controls import download_menu, dropdown
 from learnmap.dashboard.components.parts import aria, card, hint, lead, row
 from learnmap.dashboard.components.window_memory import recalled, remember
@@ -34,6 +34,7 @@ from learnmap.pipelines.activity.sentences import action_name
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.output.printing import FORMATS
 from learnmap.pipelines.figures.timelines.sequence_diagram import SequenceDiagram, sequence_diagram
+from learnmap.pipelines.logs.filter_wording import filter_note
 from learnmap.pipelines.logs.wording import counted
 
 EVENTS_IN_A_PART = 2_000
@@ -280,7 +281,6 @@ def save_diagram(clicks: list[int | None], coder: str | None, shown: dict[str, A
     if not any(clicks) or not ctx.triggered_id:
         return no_update
     scope, kind = Scope.of(data), ctx.triggered_id["as"]
-    svg = _diagram(scope, _shown(shown, coder)).to_svg()
-    if kind == "svg" and scope.chosen(FigureChoices) == FigureChoices():
-        return dcc.send_string(svg, "sequence-diagram.svg")  # of any length
-    return drawing_download(scope, svg, "sequence-diagram", kind)
+    diagram, style = _diagram(scope, _shown(shown, coder)), scope.chosen(FigureChoices)
+    content = diagram.file(kind, style, filter_note([scope.filters]), named=True)
+    return dcc.send_bytes(content, f"sequence-diagram.{kind}")

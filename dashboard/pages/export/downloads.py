@@ -73,6 +73,8 @@ def render(scope: Scope) -> list[Any]:
     figures = card(
         dropdown(WIDTHS, id="figure-width", value=style.width, label="Width", maw=260),
         dmc.Switch(id="figure-greyscale", checked=style.greyscale, label="Greyscale, for print"),
+        dmc.Switch(id="figure-caption", checked=style.caption, label="Caption"),
+        dmc.Switch(id="figure-legend", checked=style.legend, label="Legend"),
         row(_button("maps.zip")),
         title="Figures",
         about="Every map and chart has its own download, as SVG, PDF or 300 dpi PNG. "
@@ -163,21 +165,28 @@ def hide_the_mask(names: bool) -> bool:
 @callback(
     Output("recipe-text", "children"),
     Input("figure-width", "value"),
-    Input("figure-greyscale", "checked"),
+    *(Input(f"figure-{name}", "checked") for name in ("greyscale", "caption", "legend")),
     Input(control("attributes", PLACE, ALL), "value"),
     Input(control("levels", PLACE, ALL), "value"),
     SCOPE,
     prevent_initial_call=True,
 )
-def choose(width: Any, greyscale: bool, attributes: list[Any], levels: list[Any], data: ScopeData) -> Any:
+def choose(
+    width: Any,
+    greyscale: bool,
+    caption: bool,
+    legend: bool,
+    attributes: list[Any],
+    levels: list[Any],
+    data: ScopeData,
+) -> Any:
     """Only the recipe is drawn again, so that the switch for names stays as it is."""
     scope = Scope.of(data)
-    changed = scope.change(FigureChoices, width=width, greyscale=greyscale)
+    changed = scope.change(FigureChoices, width=width, greyscale=greyscale, caption=caption, legend=legend)
     if attributes and levels:
         shown, before = chosen(attributes[0], levels[0]), disclosure_of(current_analysis(scope))
         known = set(scope.whole.learners)
-        if set(shown.attributes) != known & {*before.attributes, *before.levels} or set(
-            shown.levels
-        ) != known & {*before.levels}:
+        offered = known & {*before.attributes, *before.levels}, known & {*before.levels}
+        if (set(shown.attributes), set(shown.levels)) != offered:  # else the default keeps following Compare
             changed |= scope.change(ShownChoices, shown=shown)
     return recipe_text(Scope.of(data)) if changed else no_update

@@ -19,7 +19,7 @@ from learnmap.pipelines.patterns.theory import LineUp
 LONGEST_LABEL = 34
 MARKS = -1  # the position, in a scatter, of the trace that rings the chosen windows
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
-BELOW = {"orientation": "h", "y": -0.01, "yanchor": "top", "itemsizing": "constant", "maxheight": 0.3}
+BELOW = {"orientation": "h", "y": -0.01, "yanchor": "top", "itemsizing": "constant"}
 
 
 def pattern_colours(patterns: Patterns) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A chart or a diagram as a file. Only a browser can lay out a Plotly figure, so it sends the SVG."""
 
+import html
 import re
 import struct
 from base64 import b64decode
@@ -9,7 +10,13 @@ from xml.etree import ElementTree
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.theme import LIGHT_FOR_DARK
 from learnmap.pipelines.figures.output.greyscale import grey_chart, recoloured, without_tint
-from learnmap.pipelines.figures.output.printing import COLUMNS, PIXELS_PER_MM, FigureStyle, figure_file
+from learnmap.pipelines.figures.output.printing import (
+    COLUMNS,
+    PIXELS_PER_MM,
+    FigureStyle,
+    figure_file,
+    foot_text,
+)
 
 HEIGHT = 420  # of a chart that sets none
 MOST_CHARACTERS, MOST_ELEMENTS, MOST_DEPTH = 12_000_000, 100_000, 40
@@ -29,13 +36,35 @@ UNUSABLE = "This figure is too large or too intricate to save. Zoom in, or filte
 def chart_for_paper(figure: dict[str, Any], style: FigureStyle) -> dict[str, Any]:
     """A figure's plain data, as a page holds it, in the colours of a white page and at the style's width."""
     figure = recoloured(figure, lambda colour: LIGHT_FOR_DARK.get(colour, colour))
+    chosen = {
+        old: style.colours[name] for name, old in trace_colours(figure).items() if name in style.colours
+    }
+    figure = recoloured(figure, lambda colour: chosen.get(colour, colour))
+    for trace in figure["data"]:
+        if trace.get("type") == "scattergl":  # WebGL gives a bitmap, and needs a graphics card
+            trace["type"] = "scatter"
+    if not style.legend:
+        figure["layout"]["showlegend"] = False
     if style.width in COLUMNS:
         figure["layout"]["width"] = round(COLUMNS[style.width] * PIXELS_PER_MM)
     return grey_chart(figure) if style.greyscale else figure
 
 
-def chart_file(svg: str, kind: str, *, title: str, style: FigureStyle) -> bytes:
-    """`svg` may come from anyone. Only shapes, text and embedded PNG images reach the converter."""
+def trace_colours(figure: dict[str, Any]) -> dict[str, str]:
+    """Return the colour of each entry of a chart's legend, by its text without a leading number."""
+    found = {}
+    for trace in figure["data"]:
+        colour = trace.get("marker", {}).get("color") or trace.get("line", {}).get("color")
+        if isinstance(colour := colour or trace.get("fillcolor"), str) and trace.get("name"):
+            found[re.sub(r"^\d+  ", "", html.unescape(trace["name"]))] = colour
+    return found
+
+
+def chart_file(svg: str, kind: str, *, title: str, style: FigureStyle, note: str = "") -> bytes:
+    """Convert a drawing, with `note` as its caption.
+
+    `svg` may come from anyone. Only shapes, text and embedded PNG images reach the converter.
+    """
     # No declarations, and so no entities.
     if len(svg) > MOST_CHARACTERS or "<!" in svg or svg.count("<") > 2 * MOST_ELEMENTS:
         raise LearnmapError(UNUSABLE)
@@ -52,7 +81,8 @@ def chart_file(svg: str, kind: str, *, title: str, style: FigureStyle) -> bytes:
     pixels = sum(_pixels(image.attrib["href"]) for image in body.iter("image"))
     if pixels > MOST_IMAGE_PIXELS or not all(1 <= side <= LONGEST_SIDE for side in size):
         raise LearnmapError(UNUSABLE)
-    markup = ElementTree.tostring(body, "unicode")
+    caption, height = foot_text(note if style.caption else "", 8, size[1], max(size[0] - 16, 100))
+    markup, size = ElementTree.tostring(body, "unicode") + caption, (size[0], size[1] + height)
     return figure_file(
         without_tint(markup) if style.greyscale else markup, size, kind, title=title, style=style
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -24,12 +24,12 @@ BAR_PATTERNS = ("", "/", ".", "\\", "-", "x", "|", "+")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "x", "star")
 
 
-def grey_scene(scene: Scene) -> tuple[Scene, str]:
-    """Return the scene in greys, with the SVG definitions that its hatched slices need.
+def grey_scenes(scenes: Sequence[Scene]) -> tuple[list[Scene], str]:
+    """Return the scenes in the same greys, with the SVG definitions that their hatched slices need.
 
     Only the legend's colours carry meaning, since every node has its name on it.
     """
-    slices = [one.colour for node in scene.nodes for ring in node.pie for one in ring]
+    slices = [one.colour for scene in scenes for node in scene.nodes for ring in node.pie for one in ring]
     fills, definitions = {OTHERS: "#f6f6f6"}, []
     # By its place in the palette, so that an action has one fill in every figure.
     for number, colour in enumerate(dict.fromkeys([*COLOURS, *(one for one in slices if one != OTHERS)])):
@@ -45,9 +45,8 @@ def grey_scene(scene: Scene) -> tuple[Scene, str]:
                 f'<rect width="6" height="6" fill="{ground}"/>'
                 f'<path d="{HATCHES[hatch]}" stroke="{ink}" stroke-width="1.4"/></pattern>'
             )
-    signs = _spaced(
-        [_rgb(one.colour) for one in scene.legend if one.colour and one.mark != "slice"], PALEST_LINE
-    )
+    legend = [entry for scene in scenes for entry in scene.legend]
+    signs = _spaced([_rgb(one.colour) for one in legend if one.colour and one.mark != "slice"], PALEST_LINE)
 
     def grey(colour: str | None) -> Any:
         if colour is None:
@@ -59,16 +58,18 @@ def grey_scene(scene: Scene) -> tuple[Scene, str]:
         pie = tuple(tuple(Slice(one.share, fills[one.colour]) for one in ring) for ring in old.pie)
         return replace(old, colour=LINE_GREY, ring_colour=grey(old.ring_colour), pie=pie)
 
-    greyed = replace(
-        scene,
-        nodes=tuple(map(node, scene.nodes)),
-        edges=tuple(replace(edge, colour=grey(edge.colour)) for edge in scene.edges),
-        legend=tuple(
-            replace(one, colour=fills.get(one.colour or "") if one.mark == "slice" else grey(one.colour))
-            for one in scene.legend
-        ),
-    )
-    return greyed, f"<defs>{''.join(definitions)}</defs>" if definitions else ""
+    def greyed(scene: Scene) -> Scene:
+        return replace(
+            scene,
+            nodes=tuple(map(node, scene.nodes)),
+            edges=tuple(replace(edge, colour=grey(edge.colour)) for edge in scene.edges),
+            legend=tuple(
+                replace(one, colour=fills.get(one.colour or "") if one.mark == "slice" else grey(one.colour))
+                for one in scene.legend
+            ),
+        )
+
+    return list(map(greyed, scenes)), f"<defs>{''.join(definitions)}</defs>" if definitions else ""
 
 
 def grey_chart(figure: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from math import hypot
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +18,18 @@ from learnmap.pipelines.activity.human_codes import HumanCode, ratings
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.robot import ACTIONS, CODES
 from learnmap.pipelines.activity.sentences import duration, moment_text
+from learnmap.pipelines.checking import checked
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.activity_charts import state_colours
 from learnmap.pipelines.figures.fonts import FAMILY, font_faces, wrap
 from learnmap.pipelines.figures.maps.svg import escape
+from learnmap.pipelines.figures.output.chart_files import LONGEST_SIDE, chart_file
+from learnmap.pipelines.figures.output.printing import FigureStyle, check_format
 from learnmap.pipelines.figures.palette import INK, NEUTRAL, PAPER
+from learnmap.pipelines.logs.filter_wording import filter_note
 from learnmap.pipelines.logs.pace import PACES
+from learnmap.pipelines.privacy.mask import Mask
 
 ROW, HEAD, RADIUS = 34, 78, 10
 TIMES, COLUMN, STATE_NAMES, CODER = 112, 48, 160, 150
@@ -93,20 +99,40 @@ class SequenceDiagram:
                 "".join(body), first * ROW, min(ROWS_IN_A_PIECE, len(lines) - first) * ROW, "sd-piece"
             )
 
-    def to_svg(self) -> str:
+    def to_svg(self, *, caption: bool = True) -> str:
+        """Return the whole diagram. Its caption names the learner and the log's file."""
         if len(self.events) > MOST_EVENTS:
             raise LearnmapError(f"A diagram holds at most {MOST_EVENTS:,} events. Filter the log by date.")
         lines, source = list(self._lines()), self.labels.sessions.report.files[:1]
-        height = HEAD + ROW * (len(lines) + 1)
-        caption = _text(6, height - 12, ", from ".join([self.learner, *source]), faint=True)
-        body = f'{self.head()}<g transform="translate(0 {HEAD})">{"".join(lines)}</g>{caption}'
+        height = HEAD + ROW * (len(lines) + caption)
+        body = f'{self.head()}<g transform="translate(0 {HEAD})">{"".join(lines)}</g>'
+        if caption:
+            body += _text(6, height - 12, ", from ".join([self.learner, *source]), faint=True)
         paper = f'<style>{font_faces(body)}</style><rect width="100%" height="100%" fill="{PAPER}"/>'
         return self._svg(f'{paper}<g color="{INK}">{body}</g>', 0, height, "sd-file")
 
-    def save(self, path: str | PathLike[str]) -> None:
-        if Path(path).suffix.lower() != ".svg":
-            raise LearnmapError("A sequence diagram is saved as SVG. Give a name that ends in .svg.")
-        write_file(path, self.to_svg().encode())
+    def save(self, path: str | PathLike[str], *, names: bool = False, **style: Any) -> None:
+        """Write it as .svg, .png or .pdf, with `width`, `greyscale` and `caption` as for a map.
+
+        Only with `names` does the caption say whose events these are.
+        """
+        check_format(kind := Path(path).suffix.lower().removeprefix("."))
+        chosen, log = checked(FigureStyle, style, "figure"), self.labels.sessions.log
+        note = filter_note(log.filters if names else map(Mask(log).filters, log.filters))
+        write_file(path, self.file(kind, chosen, note, named=names))
+
+    def file(self, kind: str, style: FigureStyle, note: str, *, named: bool) -> bytes:
+        """Return the content of a file, with `note` under the diagram."""
+        svg = self.to_svg(caption=named and style.caption)
+        rows = sum(1 + row.opens for row in diagram_rows(self.labels, self.events, fold=self.fold))
+        if HEAD + ROW * (rows + 1) <= LONGEST_SIDE:
+            return chart_file(svg, kind, title="Sequence diagram", style=style, note=note)
+        if kind == "svg" and style.width == "screen" and not style.greyscale:
+            return svg.encode()
+        raise LearnmapError(
+            f"This diagram has {rows:,} rows, and a page holds {(LONGEST_SIDE - HEAD) // ROW - 1}. "
+            "Filter the log by date, or save it as SVG at its size on the screen."
+        )
 
     _repr_svg_ = to_svg
 
