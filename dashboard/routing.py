@@ -9,9 +9,10 @@ from learnmap.dashboard import address
 from learnmap.dashboard.components.filters import active_filters
 from learnmap.dashboard.components.parts import aria, file_button, icon, link_button, notice
 from learnmap.dashboard.components.window_memory import WINDOW, draw_for
-from learnmap.dashboard.live.lifecycle import save_on_arrival
+from learnmap.dashboard.live.lifecycle import EMPTY_LOG, save_on_arrival
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages import PAGES, projects
+from learnmap.dashboard.pages.activity.live import no_events_yet
 from learnmap.dashboard.pages.data.columns import unreadable
 from learnmap.dashboard.pages.projects.damaged import damage_notice
 from learnmap.dashboard.pages.projects.menu import project_menu
@@ -99,6 +100,8 @@ def _content(scope: Scope, page: Page, section: Section) -> tuple[str, list[Any]
     except LearnmapError as error:
         if scope.project.read_only:
             return query, None, notice("Nothing to show", error.on_screen)
+        if scope.project.log.id == EMPTY_LOG and section.slug != "live":
+            return query, None, no_events_yet(scope)
         return query, None, unreadable(scope, error) if section.needs_log else section.render(scope)
     if scope.project.draft:
         store().update(scope.project.id, draft=False)

@@ -17,12 +17,14 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import table_from_frame
 
+EMPTY_LOG = f"{SAVED}0"  # the id of a class's log before its first event
+
 
 def start(choices: Iterable[Choices], *, simulated: bool = False) -> str:
     """Make the project of a new live class with these settings and an address, and return its id."""
     today = datetime.now(UTC).astimezone()
     name = "Demo robotics camp, live" if simulated else f"Live class of {today.day} {today:%b %Y}"
-    log = Upload(name, Tables((table_from_frame(TABLE, events_table([])),)), f"{SAVED}0")
+    log = Upload(name, Tables((table_from_frame(TABLE, events_table([])),)), EMPTY_LOG)
     store().add(project := Project(log=log, recipe=RECIPE, simulated=simulated))
     for one in choices:
         store().choose(project.id, "choices", one.stored_as, one)

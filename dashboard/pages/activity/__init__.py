@@ -11,7 +11,7 @@ PAGE = Page(
     (
         Section("", "States", for_robot_logs(states.render)),
         Section("board", "Class board", for_robot_logs(board.render)),
-        Section("live", "Live", live.render, needs_log=False, applies=live.applies),
+        Section("live", "Live", live.render, needs_log=False, needs_order=False, applies=live.applies),
         Section("diagram", "Diagram", for_robot_logs(diagram.render)),
         Section("hidden", "Hidden states", for_robot_logs(hidden.render)),
         Section("coders", "Coders", for_robot_logs(coders.render)),

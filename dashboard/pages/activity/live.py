@@ -50,7 +50,7 @@ def render(scope: Scope) -> Any:
         return notice(
             "This class has ended",
             f"Its address no longer works. Its {counted(events, 'event')} stay in this project.",
-            link_button("See the states", scope.link("/activity"), variant="filled") if events else None,
+            link_button("See the states", _link(scope, "/activity"), variant="filled") if events else None,
             _button("Go on with this class", "renew"),
             _button("Start another class", "start"),
             symbol="check",
@@ -63,6 +63,17 @@ def render(scope: Scope) -> Any:
         _board(scope),
         card(connecting),
     ]
+
+
+def no_events_yet(scope: Scope) -> html.Section:
+    """Return what the other pages of a live class show before its first event."""
+    back = link_button("Go to the live class", _link(scope, PATH), variant="filled")
+    return notice("No events yet", "This page fills once the live class has had some.", back, symbol="robot")
+
+
+def _link(scope: Scope, path: str) -> str:
+    """`Scope.link` reads the log for its filters, and a new class has none to read."""
+    return get_relative_path(path) + address.query_of(scope.project.id)
 
 
 def _button(text: str, does: str, variant: str = "default") -> dmc.Button:
@@ -99,10 +110,10 @@ def _board(scope: Scope) -> html.Div:
             hint(html.Span(**part("latest"))),
             html.P([icon("message"), html.Span(**part("prompt"))], className="said"),
         ],
-        href=scope.unfiltered.link("/activity/diagram"),
+        href=_link(scope, "/activity/diagram"),
         className="card tile",
     )
-    mapping = dmc.Anchor("Map them", href=scope.unfiltered.link("/data/robot"), size="sm")
+    mapping = dmc.Anchor("Map them", href=_link(scope, "/data/robot"), size="sm")
     parts = [
         html.P(html.Span(**part("trouble")), className="caution", role="alert", hidden=True),
         html.P([html.Span(**part("unmapped")), " ", mapping], className="hint", hidden=True),
