@@ -10,6 +10,7 @@ from dash import get_relative_path
 
 from learnmap.dashboard import address
 from learnmap.dashboard.hosting.reading import read_apart
+from learnmap.dashboard.live.lifecycle import has_journal
 from learnmap.dashboard.projects.learner_tables import is_of_few, matched_alone, matches_of, with_table
 from learnmap.dashboard.projects.mending import mend
 from learnmap.dashboard.projects.opened import upload_name
@@ -94,7 +95,7 @@ class Dropped:
         scope = Scope(address.query_of(self.open_id))
         try:
             project = scope.project
-            if project.read_only or project.id in DEMOS or _problem_of(project):
+            if project.read_only or project.id in DEMOS or has_journal(project.id) or _problem_of(project):
                 return None
         except LearnmapError:  # nothing is open
             return None

@@ -59,11 +59,12 @@ def about_time(sessions: Sequences) -> list[str]:
 def about_match(match: LearnerMatch) -> str:
     files = "The files also have" if len(match.tables) > 1 else "The file also has"
     everyone = len(match.matched) + len(match.only_in_log)
+    strangers = "is not a learner" if len(match.only_in_table) == 1 else "are not learners"
     return (
         f"Found {len(match.matched):,} of the {counted(everyone, 'learner')} "
         f"in {match.file}, by “{match.key}”."
         + (
-            f" {files} {len(match.only_in_table):,} who are not learners in the log."
+            f" {files} {len(match.only_in_table):,} who {strangers} in the log."
             if match.only_in_table
             else ""
         )
