@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from learnmap.api.methods import *  # noqa: F403
     from learnmap.api.mining import *  # noqa: F403
     from learnmap.api.models import *  # noqa: F403
+    from learnmap.api.outcomes import *  # noqa: F403
     from learnmap.api.panels import *  # noqa: F403
     from learnmap.api.patterns import *  # noqa: F403
     from learnmap.api.reports import *  # noqa: F403
@@ -43,6 +44,7 @@ _TOPICS = (
     "tactics",
     "timelines",
     "term",
+    "outcomes",
     "panels",
     "mining",
     "patterns",

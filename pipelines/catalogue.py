@@ -9,6 +9,7 @@ ANALYSES = (
     "map",
     "intervals",
     "centralities",
+    "outcomes",
     "compare",
     "paths",
     "robustness",

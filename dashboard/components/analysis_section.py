@@ -1,6 +1,6 @@
 """A tab that shows an analysis once it has a result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from learnmap.dashboard.analyses import analysis_of
@@ -8,7 +8,7 @@ from learnmap.dashboard.components.parts import notice
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.core.analysis import NotRunError
-from learnmap.pipelines.analyses.core.definition import Definition, Result, definition
+from learnmap.pipelines.analyses.core.definition import AnyDefinition, Definition, Result, definition
 from learnmap.pipelines.errors import LearnmapError
 
 MOST_EVENTS_UNASKED = 500_000
@@ -39,3 +39,17 @@ def with_result(
         return render(scope, result)
 
     return section
+
+
+def started_jobs(scope: Scope, waiting: Mapping[AnyDefinition, str], signal: str | None = None) -> list[Any]:
+    """Return a panel with its text for each of these analyses that still needs its job."""
+    analysis, panels = analysis_of(scope), []
+    for one, text in waiting.items():
+        if analysis.result(one) is None and isinstance(analysis.outcomes.get(one.name), NotRunError):
+            job = analysis.job(one)
+            # A user's own model, or a very large log, may take minutes, so it waits for their click.
+            is_default = job.settings == one.question(one.settings(), analysis)
+            if is_default and len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
+                job.start(asked=False)
+            panels.append(job_panel(job, one.title, text, button="Start", signal=signal))
+    return panels

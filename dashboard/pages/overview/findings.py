@@ -7,14 +7,12 @@ import numpy as np
 from dash import Input, Output, callback, dcc, html
 
 from learnmap.dashboard.analyses import analysis_of
-from learnmap.dashboard.components.analysis_section import MOST_EVENTS_UNASKED
+from learnmap.dashboard.components.analysis_section import started_jobs
 from learnmap.dashboard.components.parts import card, file_button, hint
-from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.data.robot import mapping_of
 from learnmap.dashboard.pages.overview import attention
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.clusters import CLUSTERS
-from learnmap.pipelines.analyses.core.analysis import NotRunError
 from learnmap.pipelines.analyses.weeks import WEEKS
 
 LONG_SESSION = 100  # events
@@ -24,7 +22,8 @@ EVIDENCE = {
     "course": ("See the items", "/course"),
     "weeks": ("See every learner's term", "/states"),
     "clusters": ("See their maps", "/clusters"),
-    "compare": ("See the comparison", "/compare"),
+    "outcomes": ("See every measure", "/compare"),
+    "compare": ("See the comparison", "/compare/difference"),
     "map": ("Explore the map", "/map"),
 }
 WAITING = {
@@ -48,7 +47,12 @@ def show_findings(_: str | None, data: ScopeData) -> list[Any]:
         for one, finding in analysis_of(scope).ranked_findings()
         if one.name in EVIDENCE and finding.sentence
     ]
-    return [*_fitting_page(scope), *found, *_jobs(scope), *_missing_grades(scope)]
+    return [
+        *_fitting_page(scope),
+        *found,
+        *started_jobs(scope, WAITING, signal=CHANGED),
+        *_missing_grades(scope),
+    ]
 
 
 def _finding(scope: Scope, title: str, sentence: str, evidence: str, path: str) -> html.Div:
@@ -67,19 +71,6 @@ def _fitting_page(scope: Scope) -> list[html.Div]:
         text = "These sessions are long enough to hold several ways of working, which come back."
         return [_finding(scope, "Within a session", text, "Look for patterns", "/patterns")]
     return []
-
-
-def _jobs(scope: Scope) -> list[html.Section]:
-    analysis, panels = analysis_of(scope), []
-    for one, text in WAITING.items():
-        if analysis.result(one) is None and isinstance(analysis.outcomes.get(one.name), NotRunError):
-            job = analysis.job(one)
-            # A user's own model, or a very large log, may take minutes, so it waits for their click.
-            is_default = job.settings == one.question(one.settings(), analysis)
-            if is_default and len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
-                job.start(asked=False)
-            panels.append(job_panel(job, one.title, text, button="Start", signal=CHANGED))
-    return panels
 
 
 def _missing_grades(scope: Scope) -> list[html.Div]:

@@ -1,15 +1,27 @@
 """Spearman's correlation of a measure with an outcome, under a study's design."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr
 
-from learnmap.pipelines.inference.comparison.design import Units
+from learnmap.pipelines.inference.comparison.design import StudyDesign, Units
 from learnmap.pipelines.inference.comparison.permutation import ALPHA
-from learnmap.pipelines.inference.tallies import Floats
+from learnmap.pipelines.inference.tallies import Floats, Positions
 
 FEWEST_SPARE = 6  # units, beyond those that the design uses up
 FEWEST_UNLIKE = 3  # units that differ from the commonest value; with fewer, the t distribution misleads
+
+
+def ranked_units(design: StudyDesign, learners: Positions) -> Units:
+    """Return the units with their covariates as ranks too, as Spearman's partial correlation has them."""
+    units = design.units(learners)
+    return (
+        replace(units, covariates=ranks_of(units.covariates[units.of_learner], units))
+        if units.covariates.size
+        else units
+    )
 
 
 def ranks_of(values: Floats, units: Units) -> Floats:

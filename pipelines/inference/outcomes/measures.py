@@ -165,7 +165,7 @@ def _items(visits: Visits) -> Iterator[Measure]:
 
 def _times(sessions: Sequences) -> Iterator[Measure]:
     count, starts = len(sessions.log.learners), pd.DatetimeIndex(sessions.times[sessions.offsets[:-1]])
-    parts = {"at the weekend": starts.dayofweek >= 5}
+    parts = {"at the weekend": starts.day_of_week >= 5}
     if not sessions.log.holds_totals and resolution(sessions) < 86_400:
         parts["in the morning (6 to 12)"] = (starts.hour >= 6) & (starts.hour < 12)
         parts["in the evening (18 to 23)"] = (starts.hour >= 18) & (starts.hour < 23)

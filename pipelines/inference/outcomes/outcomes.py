@@ -164,7 +164,7 @@ def outcomes_of(
     for name, one in zip(names, measures, strict=True):
         known = learners[~np.isnan(one.values[learners])]
         if len(known):
-            own = units if len(known) == len(learners) else design.units(known)
+            own = units if len(known) == len(learners) else correlations.ranked_units(design, known)
             if found := correlations.correlation(one.values[known], values[known], own):
                 rows[name] = {"kind": one.kind, **found, "learners": len(known)}
     if not rows:
@@ -187,7 +187,7 @@ def outcomes_of(
 def _testable(design: StudyDesign, learners: np.ndarray, outcome: Outcome) -> Units:
     """Return the units of the learners who have an outcome, or say why they cannot be tested."""
     name, values = outcome.name, outcome.values.to_numpy()[learners]
-    units = design.units(learners) if len(learners) else None
+    units = correlations.ranked_units(design, learners) if len(learners) else None
     if units is None or correlations.spare_units(units) < correlations.FEWEST_SPARE:
         what = f"values of “{design.unit}”" if design.unit else "learners"
         needed = correlations.FEWEST_SPARE + 1 + (units.basis.shape[1] if units else 1)
