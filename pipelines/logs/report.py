@@ -14,7 +14,8 @@ Clock = Literal["calendar", "elapsed", "steps"]
 BLANK = "(blank)"  # stands for the rows of a table of learners that name nobody
 NOT_JSON, NO_LEARNER, NO_ACTION = "a line that is not valid JSON", "no learner is named", "no action is named"
 NO_TIME, BAD_TIME = "no time", "a time that cannot be read or does not exist"
-UNREADABLE_ROWS = (NOT_JSON, NO_LEARNER, NO_ACTION, NO_TIME, BAD_TIME)
+BAD_COUNT = "a count that cannot be read"
+UNREADABLE_ROWS = (NOT_JSON, NO_LEARNER, NO_ACTION, NO_TIME, BAD_TIME, BAD_COUNT)
 
 
 @dataclass(frozen=True)

@@ -146,3 +146,10 @@ def test_commands_say_how_many_rows_they_could_not_read(shared, cli, command):
     code, out, err = cli(command, shared / "cases/logs/bad_times.csv", "--json")
     assert code == 0 and json.loads(out)
     assert err.count("12 of 288 rows could not be read") == 1
+
+
+def test_daily_totals_as_a_spreadsheet_writes_them(write):
+    rows = 'id_student,date,sum_click\n7,-1.0,"1,200"\n7,0.0,3\n8,0.0,many\n8,1.0,0\nTotal,0,"1,203"\n'
+    log = lm.read_log(write("totals.csv", rows))
+    assert (log.clicks.tolist(), log.clock) == ([1200, 3], "calendar")
+    assert (log.report.unreadable, len(log.report.dropped)) == ({"a count that cannot be read": 1}, 3)

@@ -29,7 +29,7 @@ from learnmap.pipelines.logs.values import coalesce, matches, where
 from learnmap.pipelines.text.names import is_private, quoted
 
 STAFF = "done by staff"
-NO_VALUE = r"^(-|NULL|\\N|#N/A)$"
+NO_VALUE = r"^(-|NULL|\\N|#?N/A|(?-i:NaN)|#[A-Z0/]+[!?])$"  # the last is a spreadsheet's error
 
 
 def build_log(source: Source, parts: Sequence[Table], recipe: Recipe) -> EventLog:

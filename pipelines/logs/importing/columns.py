@@ -40,7 +40,9 @@ TIME_NAMES = (
     STEP_NAME,
 )
 EVENT_IDS = "(event|action|log|record|row|entry)?(id|no|nr|number)"
-ITEM_IDS = "(action|activity|event|verb|resource|item|page|module|content|object|task|problem)(type)?id"
+ITEM_IDS = (
+    "(action|activity|event|verb|resource|item|page|module|content|object|task|problem|exercise)(type)?id"
+)
 SESSION_NAMES = (
     f"(session|sitting|meeting|sequence|trial|run){_ID.rstrip('?')}|session|sitting|meeting|trial",
 )
@@ -132,7 +134,7 @@ def _event_number(table: pd.DataFrame, learner: pd.Series) -> str | None:
         return steps[0]
     for name in named(table, [EVENT_IDS]):
         some = some_rows(pd.DataFrame({"learner": learner, "id": table[name]}))
-        if _share(table[name], r"\d+", whole=True) == 1 and some.duplicated().mean() < 0.1:
+        if _share(table[name], r"\d+(\.0+)?", whole=True) == 1 and some.duplicated().mean() < 0.1:
             return name
     return None
 

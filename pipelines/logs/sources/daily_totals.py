@@ -5,8 +5,10 @@ import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.report import BAD_COUNT
 from learnmap.pipelines.logs.sources.source import ITEM, Source, cells, has, told_apart_by, with_columns
-from learnmap.pipelines.logs.values import blank, coalesce, constant, matches, recode, spread, where
+from learnmap.pipelines.logs.times.column import to_numbers
+from learnmap.pipelines.logs.values import blank, coalesce, constant, distinct, matches, recode, spread, where
 from learnmap.pipelines.text.names import first_column
 
 NAME = "totals"
@@ -21,7 +23,8 @@ TITLE = ("content_name", "item", "resource", "page")
 ITEM_ID = ("content_id", "id_site")
 WORK = "assign|quiz"  # the kinds in which taking part is handing in
 INDEX = r"^course\.\w+$"  # Canvas's lists, such as course.modules; an item is a course.pages.page
-DAY_NUMBER = r"-?\d{1,4}"
+DAY_NUMBER = r"[-−]?\d{1,4}([.,]0+)?"
+GROUPED = r"[1-9]\d{0,2}([,. '’]\d{3})+"
 # OULAD names a presentation by its year and a letter for the month in which it starts: 2013J is October.
 PRESENTATION = r"^(\d{4})([A-L])$"
 
@@ -38,7 +41,9 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         )
     kind = recode(cells(table, *KIND), lambda kinds: kinds.str.split(".").str[-1].str.replace("_", " "))
     took_part = numbers_in(cells(table, *PARTICIPATIONS)) > 0
-    clicks = np.fmax(numbers_in(cells(table, *COUNTS, *PLAIN_COUNTS)), took_part)
+    counts = cells(table, *COUNTS, *PLAIN_COUNTS)
+    clicks = np.where(counts.notna(), numbers_in(counts), 0)
+    clicks = np.where(took_part, np.fmax(clicks, 1), clicks)
     handed_in = spread(np.where(took_part & matches(kind, WORK), 0, -1), pd.Series(["Submission"]))
     ids = cells(table, *ITEM_ID)
     codes, amounts = pd.factorize(clicks)
@@ -54,8 +59,11 @@ def _derive(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
 
 
 def numbers_in(column: pd.Series) -> np.ndarray:
-    codes, values = pd.factorize(column)
-    return np.append(pd.to_numeric(values.astype("str"), errors="coerce"), np.nan)[codes]
+    """Returns counts, or NaN. They are whole, so any mark before three digits groups thousands."""
+    codes, values = distinct(column)
+    text = values.astype("str").str.normalize("NFKC")
+    text = text.mask(text.str.fullmatch(GROUPED), text.str.replace(r"\D", "", regex=True))
+    return np.append(to_numbers(text), np.nan)[codes]
 
 
 def _days(table: pd.DataFrame, recipe: Recipe) -> pd.Series:
@@ -70,7 +78,8 @@ def _days(table: pd.DataFrame, recipe: Recipe) -> pd.Series:
     start = np.busday_offset(f"{year}-{ord(letter) - ord('A') + 1:02}-01", 0, "forward", "Mon")
 
     def dates(values: pd.Series) -> pd.Series:
-        numbers = pd.to_numeric(values.where(values.astype("str").str.fullmatch(DAY_NUMBER)))
+        whole = values.where(values.astype("str").str.fullmatch(DAY_NUMBER))
+        numbers = pd.Series(to_numbers(whole.str.replace("−", "-")))
         return (start + pd.to_timedelta(numbers, "D")).dt.strftime("%Y-%m-%d").fillna(values)
 
     return recode(days, dates)
@@ -84,7 +93,11 @@ SOURCE = Source(
     learner=LEARNER,
     levels={"component": "Kind", "resource": ITEM},
     time=("Day of the totals",),
-    exclude={"no clicks are counted": lambda table: ~(numbers_in(table[CLICKS]) > 0)},
+    exclude={
+        "a sum of the other rows": lambda table: matches(table.iloc[:, 0], "^(grand )?(totals?|sum):?$"),
+        BAD_COUNT: lambda table: cells(table, CLICKS).isna().to_numpy(),
+        "no clicks are counted": lambda table: numbers_in(cells(table, CLICKS)) <= 0,
+    },
     identities=("Student Name", "Sortable Name"),
     has_attributes=True,
     fixed_columns=(CLICKS, *COUNTS, *PLAIN_COUNTS, *PARTICIPATIONS, *DAY),
