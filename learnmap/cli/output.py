@@ -14,10 +14,10 @@ def print_json(result: Mapping[str, Any]) -> None:
     """Print one JSON object. Arrays become lists, times become ISO text, and NaN becomes null."""
     import orjson
 
-    typer.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY, default=_plain))
+    typer.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY, default=plain_value))
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     import pandas as pd
 
     if value is pd.NaT or value is pd.NA:

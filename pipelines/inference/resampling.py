@@ -1,6 +1,6 @@
 """Random draws of learners, as weights under which anything per learner can be summed at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.tallies import Floats, Positions, Rows
+from learnmap.pipelines.inference.tallies import Floats, Positions, Rows, Tally
 
 FEWEST_DRAWS, MOST_DRAWS = 100, 100_000
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 1_000, 10_000
@@ -119,6 +119,14 @@ class Drawer:
             shape=(draws + 1, (size + 1) * count),
         )
         return Draws(dealt, ends, weights, combinations)
+
+
+def drawn_shares(tally: Tally, draws: Draws) -> Iterator[tuple[Positions, Floats]]:
+    """Yield some cells at a time, with their shares in each draw. With nothing in the whole, a share is 0."""
+    count = draws.weights.shape[1] if draws.combinations is None else draws.combinations.shape[0]
+    for block in tally.blocks(np.arange(len(tally.whole)), count):
+        totals = np.maximum(draws.sums(block.whole_rows(block.sizes[0])), 1)
+        yield block.cells, draws.sums(block.cell_rows(block.weighted[0])) / totals[block.whole]
 
 
 def draws_for(draws: int | None, cells: int, pairs: int = 1) -> int:

@@ -188,15 +188,19 @@ def require_sequences(sequences: Sequences) -> Sequences:
     return sequences
 
 
+def check_edges(count: int) -> None:
+    if count > MOST_EDGES:
+        raise LearnmapError(
+            f"The map has {count:,} different transitions, and statistics take at most {MOST_EDGES:,}. "
+            "Choose a coarser level of actions."
+        )
+
+
 def edge_tally(owned: Owned, weight: Weight) -> Tally:
     """The transitions that occur, as shares of the exits from their first action."""
     sequences, actions = owned.sequences, pd.Index(owned.sequences.actions)
     cell, edges = numbered(sequences.edges)
-    if len(edges) > MOST_EDGES:
-        raise LearnmapError(
-            f"The map has {len(edges):,} different transitions, and statistics take at most {MOST_EDGES:,}. "
-            "Choose a coarser level of actions."
-        )
+    check_edges(len(edges))
     source, target = np.divmod(edges, len(actions))
     counts = owned.by_owner(cell, sequences.transitions, len(edges))
     return Tally(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.filtering import passing_events
+from learnmap.pipelines.logs.labelling import Labelling
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
 from learnmap.pipelines.logs.recipe_files import from_plain
 from learnmap.pipelines.logs.report import Clock, ImportReport
@@ -42,6 +43,7 @@ class EventLog:
     report: ImportReport
     recipe: Recipe
     filters: tuple[Filters, ...] = ()  # those that it has been through
+    labelling: Labelling | None = None  # if its actions are tactics, states or patterns
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -111,6 +113,10 @@ class EventLog:
             if self.holds_totals
             else self.sessions()
         )
+
+    def worded(self, text: str) -> str:
+        """Return a text about actions and sessions in the words that suit this log."""
+        return self.labelling.worded(text) if self.labelling else text
 
     def require_order(self) -> None:
         """Raise a `LearnmapError` if the log does not say in what order things happened."""

@@ -109,6 +109,13 @@ class Sequences:
             rows=self.rows[kept],
         )
 
+    def without_repeats(self) -> "Sequences":
+        """Return the same sequences, in which only the first event of each run of one action is kept."""
+        kept = np.ones(len(self.codes), bool)
+        kept[self.transitions + 1] = self.codes[self.transitions] != self.codes[self.transitions + 1]
+        offsets = np.append(0, np.cumsum(kept))[self.offsets]
+        return replace(self, codes=self.codes[kept], offsets=offsets, rows=self.rows[kept])
+
     def to_lists(self) -> list[list[str | None]]:
         """Return the actions of each sequence, with `None` for a missing one."""
         return list(self)

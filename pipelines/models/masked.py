@@ -9,7 +9,8 @@ from learnmap.pipelines.checking import adapter
 from learnmap.pipelines.models.data.channels import Channel
 from learnmap.pipelines.models.data.covariates import Design
 from learnmap.pipelines.models.saving import NAMES
-from learnmap.pipelines.privacy.derived import holds_a_piece, seal
+from learnmap.pipelines.privacy.derived import seal
+from learnmap.pipelines.privacy.labels import holds_a_piece
 from learnmap.pipelines.privacy.mask import Mask
 from learnmap.pipelines.text.names import told_apart
 

@@ -9,12 +9,9 @@ from typing import Any
 import pandas as pd
 
 from learnmap.pipelines.privacy.disclosure import group_letter, is_text
-from learnmap.pipelines.privacy.labels import FEWEST_LEARNERS
+from learnmap.pipelines.privacy.labels import FEWEST_LEARNERS, SHORTEST_PIECE, made_names
 from learnmap.pipelines.privacy.mask import Mask
-from learnmap.pipelines.privacy.private_words import HIDDEN, WORD
-from learnmap.pipelines.text.names import told_apart
-
-SHORTEST_PIECE = 3
+from learnmap.pipelines.privacy.private_words import HIDDEN
 
 
 def group_names(mask: Mask, values: pd.Series, names: Sequence[str], smallest: int) -> tuple[str, ...] | None:
@@ -38,19 +35,7 @@ def lettered_groups(names: Sequence[str]) -> tuple[str, ...]:
 
 def pattern_names(mask: Mask, names: Iterable[str]) -> dict[str, str]:
     """Return what stands for each pattern's name. One that holds a piece of a masked action gets a number."""
-    distinct = list(dict.fromkeys(names))
-    shown = (
-        f"Pattern {number}" if holds_a_piece(name, mask.actions) else mask.hide(name)
-        for number, name in enumerate(distinct, start=1)
-    )
-    return dict(zip(distinct, told_apart(shown), strict=True))
-
-
-def holds_a_piece(name: str, labels: Mapping[str, str]) -> bool:
-    """Return whether a name holds a word, or its beginning, that masking took out of the labels."""
-    shown = _words(labels.values())
-    pieces = tuple(word for word in _words([name]) - shown if len(word) >= SHORTEST_PIECE)
-    return any(word.startswith(pieces) for word in _words(labels) - shown)
+    return made_names(names, "Pattern", mask.actions, mask.words)
 
 
 def quoting(mask: Mask, text: str, names: Mapping[str, str]) -> str:
@@ -77,7 +62,3 @@ def seal(mask: Mask, *names: Mapping[str, Any]) -> str:
     """
     content = json.dumps([list(mask.real.learners.index), names], sort_keys=True)
     return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return set(WORD.findall(" ".join(texts).casefold()))

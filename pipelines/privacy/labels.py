@@ -6,6 +6,7 @@ label that comes from free text is shown only if several learners share it.
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from learnmap.pipelines.privacy.private_words import FILE_NAME, HIDDEN, WORD, Pr
 from learnmap.pipelines.text.names import squash, told_apart
 
 FEWEST_LEARNERS = 5
+SHORTEST_PIECE = 3
 ITEMS = "resource"  # the level of coding whose labels are titles that people typed
 NAMES_OF_THINGS = "file|title|document|resource|item|page|url|path|context|object|subject|topic"
 ADDRESS = re.compile(r"://|www\.|^/|\\")
@@ -28,6 +30,9 @@ SHORT_NUMBER = re.compile(r"\d{1,3}")
 
 def shown_labels(log: EventLog, column: str, words: PrivateWords) -> dict[str, str]:
     """Each label in a column of the log's events, with what stands for it. No two become one."""
+    if column == "action" and log.labelling:
+        actions = shown_labels(log.labelling.source, column, words)
+        return made_names(log.actions, log.labelling.noun.capitalize(), actions, words)
     labels = distinct(log.events[column])[1].astype("str").tolist()
     source = log.report.columns.get(column, column) if column == "action" else column
     noun = "Action" if column == "action" else "Item"
@@ -49,6 +54,29 @@ def shown_labels(log: EventLog, column: str, words: PrivateWords) -> dict[str, s
     order = sorted(labels, key=lambda label: masked[label] != label)
     apart = dict(zip(order, told_apart(masked[label] for label in order), strict=True))
     return {label: apart[label] for label in labels}
+
+
+def made_names(
+    names: Iterable[str], noun: str, actions: Mapping[str, str], words: PrivateWords
+) -> dict[str, str]:
+    """Return what stands for names that were made from actions. One with a masked piece gets a number."""
+    made = list(dict.fromkeys(names))
+    shown = (
+        f"{noun} {number}" if holds_a_piece(name, actions) else words.hide(name)
+        for number, name in enumerate(made, start=1)
+    )
+    return dict(zip(made, told_apart(shown), strict=True))
+
+
+def holds_a_piece(name: str, labels: Mapping[str, str]) -> bool:
+    """Return whether a name holds a word, or its beginning, that masking took out of the labels."""
+    shown = _all_words(labels.values())
+    pieces = tuple(word for word in _all_words([name]) - shown if len(word) >= SHORTEST_PIECE)
+    return any(word.startswith(pieces) for word in _all_words(labels) - shown)
+
+
+def _all_words(texts: Iterable[str]) -> set[str]:
+    return set(WORD.findall(" ".join(texts).casefold()))
 
 
 def _moodle_words(log: EventLog) -> set[str]:

@@ -16,6 +16,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.from_labels import source_of
 from learnmap.pipelines.logs.items import HANDS_IN_COLUMN, hands_in, item_column
 from learnmap.pipelines.logs.mentions import OF_PEOPLE
 from learnmap.pipelines.logs.pace import PACE, PACES
@@ -54,7 +55,7 @@ class Mask:
 
     @cached_property
     def words(self) -> PrivateWords:
-        return PrivateWords(self.real)
+        return PrivateWords(source_of(self.real))
 
     def hide(self, typed: str) -> str:
         """Text that the owner typed, without the names of the log's people."""

@@ -9,8 +9,10 @@ import pytest
 import tomli_w
 
 import learnmap as lm
+from learnmap.cli import COMMANDS
 from learnmap.cli.analysing import show
 from learnmap.cli.options import Inputs
+from learnmap.cli.output import plain_value
 from learnmap.dashboard.address import query_of
 from learnmap.dashboard.analyses import analysis_of, job_of
 from learnmap.dashboard.components.map_panel import saved_view
@@ -39,6 +41,7 @@ RECIPE = {
     "intended": {"path": ["BA", "CR"], "allow": "anything"},
     "maps": {"class": {"hide_below": 0.2, "positions": {"BA": [40, -20], "Gone": [0, 0]}}},
 }
+PRINT_MORE = {"map", "compare", "activity", "patterns"}  # than their tables, so they are checked apart
 
 
 def write_class(folder):
@@ -49,9 +52,10 @@ def write_class(folder):
             usual = ["BA", "BU", "CR", "CR"] if learner >= 7 else ["BA", "BU", "BU", "chat"]
             for minute in range(7):
                 action = random.choice([*usual, *usual, "CR", "chat"])
-                rows.append((f"s{learner}", action, day + pd.Timedelta(minutes=minute)))
+                item = f"Task {day.week + random.randrange(2)}"
+                rows.append((f"s{learner}", action, item, day + pd.Timedelta(minutes=minute)))
     log, grades = folder / "log.csv", folder / "grades.csv"
-    pd.DataFrame(rows, columns=["learner", "action", "time"]).to_csv(log, index=False)
+    pd.DataFrame(rows, columns=["learner", "action", "item", "time"]).to_csv(log, index=False)
     pd.DataFrame({"learner": [f"s{at}" for at in range(14)], "Grade": range(40, 96, 4)}).to_csv(
         grades, index=False
     )
@@ -60,7 +64,8 @@ def write_class(folder):
 
 def plain(value):
     """As JSON carries it, to nine digits."""
-    text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS, default=str)
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+    text = orjson.dumps(value, option=options, default=plain_value)
     return json.loads(text, parse_float=lambda number: float(f"{float(number):.9g}"))
 
 
@@ -105,26 +110,24 @@ def test_page_command_library_and_report_agree(app, cli, cli_json, capsys, tmp_p
             assert {name: rows_of(table) for name, table in page.tables_of(one).items()} == tables, one
             assert {name: plain(report[name]["rows"]) for name in tables} == tables, one
             assert list(one.methods(page.require(one))) == list(one.methods(result)), one
-            show(Inputs([log], [grades], recipe, file, None, as_json=True), one.name)
-            printed, expected = (
-                plain(json.loads(capsys.readouterr().out)),
-                plain(one.as_json(result, library)),
-            )
+            if one.name in COMMANDS.keys() - PRINT_MORE:
+                printed = plain(cli_json(one.name, *options))
+            else:
+                show(Inputs([log], [grades], recipe, file, None, as_json=True), one.name)
+                printed = plain(json.loads(capsys.readouterr().out))
+            expected = plain(one.as_json(result, library))
             assert printed == expected == plain(one.as_json(page.require(one), page)), one
         view = saved_view(scope, "class")
         assert (view.hide_below, view.positions) == (0.2, {"BA": (40, -20)})
         exported = current_plan(scope)
         assert [exported.tables[name] for name in names] == [plan.tables[name] for name in names]
 
-    # The commands that print more than their analysis's tables.
     assert cli_json("fit", *options)["loglik"] == pytest.approx(library.clusters.fit.loglik)
     assert cli_json("fit", *options, "--states", 3)["loglik"] == pytest.approx(library.state_fit.loglik)
     compared = cli_json("compare", *options, "--paths", "--robustness")
     assert plain(compared["edges"]) == plain(library.comparison.edges.to_dict("records"))
     assert plain([row["q"] for row in compared["paths"]]) == plain(library.paths.table["q"].tolist())
-    assert [row["p"] for row in compared["robustness"]["variants"]] == library.robustness.variants[
-        "p"
-    ].tolist()
+    assert plain(compared["robustness"]["variants"]) == plain(library.robustness.variants.to_dict("records"))
     assert cli_json("activity", *options)["shares"] == library.activity.shares.to_dict()
     assert cli_json("patterns", *options)["held_out_loss"] == pytest.approx(library.patterns.worth.lstm)
     assert cli("map", *options, "-o", "map.svg")[0] == 0

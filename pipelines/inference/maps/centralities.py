@@ -1,6 +1,8 @@
 """How central each action is in a map, defined as in the R package tna."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,8 @@ from scipy import sparse, special
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS, UPPER, share_intervals
-from learnmap.pipelines.inference.resampling import Drawer, draws_for
-from learnmap.pipelines.inference.tallies import Floats, Owned, Tally, Weight, edge_tally
+from learnmap.pipelines.inference.resampling import Drawer, Draws, drawn_shares, draws_for
+from learnmap.pipelines.inference.tallies import Floats, Owned, Positions, Tally, Weight, edge_tally
 from learnmap.pipelines.logs.sequences import Sequences
 
 MEASURES = ("in_strength", "out_strength", "betweenness", "closeness", "closeness_in", "closeness_out")
@@ -39,28 +41,15 @@ def centralities(
             "Choose a coarser level of actions."
         )
     draws = int(np.clip(STEPS_FOR_DRAWS / size**3, 200, 1_000)) if draws is None else draws_for(draws, size)
-    source, target = (pd.Index(sequences.actions).get_indexer(tally.labels[end]) for end in ("from", "to"))
-
-    def as_maps(probabilities: Floats) -> Floats:
-        maps = np.zeros((size, size, probabilities.shape[1]))
-        maps[source, target] = probabilities
-        return maps
-
-    value = centrality_measures(as_maps(tally.shares()[:, None]))[..., 0]
+    maps = EdgeMaps(tally, sequences.actions)
+    value = maps.centralities(tally.shares()[:, None])[..., 0]
     low = high = np.full_like(value, np.nan)
-    exits, by_action = tally.totals.sum(axis=0), tally.totals.sum(axis=1)
-    if np.count_nonzero(exits) >= FEWEST_LEARNERS and size <= MOST_ACTIONS_WITH_INTERVALS:
-        drawer = Drawer(draws, len(source), np.random.default_rng(seed))
-        drawn = _resampled(tally, drawer)
-        batches = np.array_split(
-            drawn, draws // max(VALUES_PER_BATCH // size**2, MAPS_PER_BATCH) or 1, axis=1
-        )
-        maps = (_with_imagined_exits(as_maps(batch), by_action, drawer.rng) for batch in batches)
-        measured = np.concatenate([centrality_measures(batch) for batch in maps], axis=-1)
-        sizes = exits if weight == "events" else np.sign(exits)
-        learners = sizes.sum() ** 2 / (sizes @ sizes)  # of equal activity, with as much information (Kish)
-        low, high = _bounds(value, np.sort(measured), max(learners, 2))
-        leaving = share_intervals(_leaving(tally, source != target), drawer)
+    by_action = tally.totals.sum(axis=1)
+    if np.count_nonzero(tally.totals.sum(axis=0)) >= FEWEST_LEARNERS and size <= MOST_ACTIONS_WITH_INTERVALS:
+        drawer = Drawer(draws, len(tally.whole), np.random.default_rng(seed))
+        measured = maps.drawn(drawer.resamples(tally.learners), imagine=drawer.rng)
+        low, high = _bounds(value, np.sort(measured), maps.effective_learners)
+        leaving = share_intervals(_leaving(tally, np.not_equal(*maps.ends)), drawer)
         low[1], high[1] = leaving.low, leaving.high
         high[2] = np.minimum(high[2], (size - 1) * (size - 2))
 
@@ -71,6 +60,41 @@ def centralities(
         pd.MultiIndex.from_product([MEASURES, sequences.actions], names=["measure", "action"]),
     )
     return table.mask(table["value"].isna(), axis="index")
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeMaps:
+    """This measures the maps that a tally of edges gives under draws of its learners."""
+
+    tally: Tally
+    actions: Sequence[str]
+
+    @cached_property
+    def ends(self) -> tuple[Positions, ...]:
+        return tuple(pd.Index(self.actions).get_indexer(self.tally.labels[end]) for end in ("from", "to"))
+
+    @property
+    def effective_learners(self) -> float:
+        """This many learners of equal activity would give as much information (Kish)."""
+        exits = self.tally.totals.sum(axis=0)
+        sizes = exits if self.tally.weight == "events" else np.sign(exits)
+        return max(sizes.sum() ** 2 / (sizes @ sizes), 2)
+
+    def centralities(self, probabilities: Floats, imagine: np.random.Generator | None = None) -> Floats:
+        """Go from (edges, maps) to (MEASURES, actions, maps)."""
+        maps = np.zeros((len(self.actions), len(self.actions), probabilities.shape[1]))
+        maps[self.ends] = probabilities
+        if imagine:
+            exits = self.tally.totals.sum(axis=1)
+            maps = _with_imagined_exits(maps, exits, imagine)
+        return centrality_measures(maps)
+
+    def drawn(self, draws: Draws, imagine: np.random.Generator | None = None) -> Floats:
+        """Return (MEASURES, actions, draws), without the data as observed."""
+        drawn = np.vstack([shares[:, 1:] for _, shares in drawn_shares(self.tally, draws)])
+        per_batch = max(VALUES_PER_BATCH // len(self.actions) ** 2, MAPS_PER_BATCH)
+        batches = np.array_split(drawn, drawn.shape[1] // per_batch or 1, axis=1)
+        return np.concatenate([self.centralities(batch, imagine) for batch in batches], axis=-1)
 
 
 def centrality_measures(maps: Floats) -> Floats:
@@ -131,16 +155,6 @@ def _leaving(edges: Tally, moves: NDArray[np.bool_]) -> Tally:
         (np.ones(moves.sum()), (edges.whole[moves], np.flatnonzero(moves))), shape=(len(actions), len(moves))
     )
     return replace(edges, counts=by_source @ edges.counts, whole=actions, labels=pd.DataFrame(index=actions))
-
-
-def _resampled(tally: Tally, drawer: Drawer) -> Floats:
-    """(edges, draws) probabilities; zero in a draw without exits from the action."""
-    bootstrap = drawer.resamples(tally.learners)
-    drawn = np.zeros((len(tally.whole), drawer.draws + 1))
-    for block in tally.blocks(np.arange(len(drawn)), drawer.draws):
-        totals = np.maximum(bootstrap.sums(block.whole_rows(block.sizes[0])), 1)
-        drawn[block.cells] = bootstrap.sums(block.cell_rows(block.weighted[0])) / totals[block.whole]
-    return drawn[:, 1:]
 
 
 def _with_imagined_exits(maps: Floats, exits: Floats, rng: np.random.Generator) -> Floats:

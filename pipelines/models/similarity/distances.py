@@ -1,6 +1,6 @@
 """Optimal matching: the cheapest way to edit one sequence into another, and an order by similarity."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,17 +15,17 @@ from learnmap.pipelines.models.vector import offsets as offsets_of
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer]
+Costs: TypeAlias = Literal["transitions"] | float | ArrayLike
+Indel: TypeAlias = Literal["auto"] | float
+MOST_PRICES = 2_000_000
+LANES = 32  # sequences of about one length that are matched side by side
 MOST_SEQUENCES, MOST_COMPARISONS = 12_000, 2e10  # a comparison is of one event with another
 SORTED_STEPS, SORTING_COMPARISONS = 64, 8e7
 FEWEST_LANDMARKS, MOST_LANDMARKS = 8, 400
 
 
 def distances(
-    sequences: Sequences,
-    *,
-    costs: Literal["transitions"] | float | ArrayLike = "transitions",
-    indel: Literal["auto"] | float = 1.0,
-    normalise: bool = False,
+    sequences: Sequences, *, costs: Costs = "transitions", indel: Indel = 1.0, normalise: bool = False
 ) -> pd.DataFrame:
     """Return the optimal-matching distance between every two sequences.
 
@@ -36,24 +36,45 @@ def distances(
 
     A missing action is one more action, at the largest cost from the others.
     """
+    if isinstance(sequences, Sequences):
+        _check_size(len(sequences), 0)
+    found, kind = distinct_distances(sequences, costs, indel, normalise)
+    return pd.DataFrame(found[np.ix_(kind, kind)], copy=False).rename_axis("sequence")
+
+
+def distinct_distances(
+    sequences: Sequences, costs: Costs, indel: Indel, normalise: bool
+) -> tuple[Floats, Positions]:
+    """Return the distances between the distinct sequences, and which of them each sequence is."""
     if not isinstance(sequences, Sequences) or not len(sequences):
         raise LearnmapError("Distances are between sequences. Pass log.sessions(), or lm.sequences(lists).")
     table = _cost_table(sequences, costs)
     indel = float(table.max()) / 2 or 1.0 if indel == "auto" else indel
     if not (isinstance(indel, int | float) and 0 < indel < np.inf):
         raise LearnmapError(f"The cost of an insertion is a number above zero, or “auto”, not “{indel}”.")
+    codes, offsets, kind = matchable(sequences)
+    found = _match(codes, offsets, np.arange(len(offsets) - 1), _with_missing(table), float(indel))
+    if normalise:
+        lengths = np.diff(offsets)
+        for row, length in zip(found, lengths, strict=True):
+            row /= indel * np.maximum(lengths, length)
+    return found, kind
+
+
+def matchable(sequences: Sequences) -> tuple[Positions, Positions, Positions]:
+    """Return what `_distinct` does, or refuse sequences that would take too long to match."""
     codes, offsets, kind = _distinct(sequences.codes, sequences.offsets)
-    if len(sequences) > MOST_SEQUENCES or len(codes) ** 2 / 2 > MOST_COMPARISONS:
+    _check_size(len(offsets) - 1, len(codes))
+    return codes, offsets, kind
+
+
+def _check_size(sequences: int, events: int) -> None:
+    if sequences > MOST_SEQUENCES or events**2 / 2 > MOST_COMPARISONS:
         raise LearnmapError(
             f"Distances are computed for up to {MOST_SEQUENCES:,} sequences, with up to "
             f"{(2 * MOST_COMPARISONS) ** 0.5:,.0f} events in the distinct ones. "
             "Filter the log, or take a sample."
         )
-    everyone = np.arange(len(offsets) - 1)
-    found = _match(codes, offsets, everyone, _with_missing(table), float(indel))
-    if normalise:
-        found /= indel * np.maximum.outer(np.diff(offsets), np.diff(offsets))
-    return pd.DataFrame(found[np.ix_(kind, kind)], copy=False).rename_axis("sequence")
 
 
 def transition_costs(codes: Codes, offsets: Positions, size: int) -> Floats:
@@ -108,11 +129,15 @@ def _thinned(codes: Codes, offsets: Positions) -> tuple[Codes, Positions]:
 
 
 def _distinct(codes: Codes, offsets: Positions) -> tuple[Positions, Positions, Positions]:
-    """Return the codes and offsets of the distinct sequences, and which of them each sequence is."""
+    """Return the codes and offsets of the distinct sequences, shortest first, and which each sequence is."""
     count = len(offsets) - 1
     units = as_segments(codes.astype(np.int32)[:, None], offsets, np.arange(count + 1), np.ones((count, 1)))
     distinct, kind = without_repeats(units)
-    return distinct.alphabet[distinct.events, 0], distinct.events_at, kind
+    lengths = np.diff(distinct.events_at)
+    order = np.argsort(lengths, kind="stable")
+    at = offsets_of(lengths[order])
+    events = np.repeat(distinct.events_at[order] - at[:-1], lengths[order]) + np.arange(at[-1])
+    return distinct.alphabet[distinct.events[events], 0], at, np.argsort(order)[kind]
 
 
 def _cost_table(sequences: Sequences, costs: object) -> Floats:
@@ -143,29 +168,56 @@ def _with_missing(table: Floats) -> Floats:
     return np.ascontiguousarray(padded)
 
 
-@compiled(nogil=True)
+@compiled(nogil=True, fastmath={"nnan", "nsz"})
 def _match(codes: Positions, offsets: Positions, chosen: Positions, costs: Floats, indel: float) -> Floats:
     """Return the distance from each sequence (rows) to each chosen one (columns).
 
-    `chosen` ascends; when it holds them all, each pair is done once.
+    Sequences are sorted by length and `chosen` ascends; when it holds them all, each pair is done once.
+    One step waits for the one before it, so several of the chosen are matched side by side.
     """
-    count = len(offsets) - 1
-    square = len(chosen) == count
-    found = np.zeros((count, len(chosen)))
-    row = np.empty(np.diff(offsets).max() + 1)
-    for one in range(count):
-        for column in range(one if square else len(chosen)):
-            other = codes[offsets[chosen[column]] : offsets[chosen[column] + 1]]
-            for step in range(len(other) + 1):
-                row[step] = step * indel
-            for code in codes[offsets[one] : offsets[one + 1]]:
-                prices, diagonal = costs[code], row[0]
-                row[0] = left = diagonal + indel
-                for step in range(len(other)):
-                    above = row[step + 1]
-                    left = min(min(diagonal + prices[other[step]], above + indel), left + indel)
-                    row[step + 1], diagonal = left, above
-            found[one, column] = row[len(other)]
-            if square:
-                found[column, one] = row[len(other)]
+    lengths, size = np.diff(offsets), len(costs)
+    square = len(chosen) == len(lengths)
+    found = np.zeros((len(lengths), len(chosen)))
+    first = 0
+    while first < len(chosen):
+        last = first + 1
+        while (
+            last < min(first + LANES, len(chosen)) and lengths[chosen[last]] <= 1.3 * lengths[chosen[first]]
+        ):
+            last += 1
+        steps, lanes = lengths[chosen[last - 1]], last - first
+        others = np.zeros((steps, lanes), np.int64)
+        for lane in range(lanes):
+            other = chosen[first + lane]
+            others[: lengths[other], lane] = codes[offsets[other] : offsets[other + 1]]
+        # For an action, what matching it with each of `others` adds to deleting and inserting them.
+        prices = np.empty((max(min(size, MOST_PRICES // others.size), 1), others.size))
+        priced = np.full(len(prices), -1)
+        before, after = np.zeros(others.size + lanes), np.zeros(others.size + lanes)
+        for one in range(last if square else len(lengths)):
+            before[:] = 0
+            for at in range(offsets[one], offsets[one + 1]):
+                code = codes[at] if codes[at] != MISSING else size - 1
+                slot = code % len(prices)
+                if priced[slot] != code:
+                    for cell, other in enumerate(others.ravel()):
+                        prices[slot, cell] = costs[code, other] - 2 * indel
+                    priced[slot] = code
+                _next_row(before, before[lanes:], prices[slot], after, after[lanes:])
+                before, after = after, before
+            for lane in range(lanes):
+                other = chosen[first + lane]
+                if one != other:
+                    unmatched = (lengths[one] + lengths[other]) * indel
+                    found[one, first + lane] = max(unmatched + before[lengths[other] * lanes + lane], 0)
+                    if square:
+                        found[other, one] = found[one, other]
+        first = last
     return found
+
+
+@compiled(nogil=True, fastmath={"nnan", "nsz"})
+def _next_row(diagonal: Floats, above: Floats, prices: Floats, left: Floats, row: Floats) -> None:
+    """`left` is `row`, a step earlier. Each holds the saving on deleting and inserting every event."""
+    for cell in range(len(prices)):
+        row[cell] = min(min(diagonal[cell] + prices[cell], above[cell]), left[cell])

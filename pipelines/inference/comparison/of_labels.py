@@ -1,0 +1,51 @@
+"""The groups of a log's sessions, carried over to the sequences of their tactics, states or patterns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.groups import Grouping
+from learnmap.pipelines.inference.tallies import Positions
+from learnmap.pipelines.logs.from_labels import NO_ROW, source_of
+from learnmap.pipelines.logs.sequences import Sequences
+
+
+def carried_over(grouping: Grouping, labelled: Sequences) -> Grouping:
+    """Return the same groups and design over `labelled`. A sequence is cut where it passes into a period."""
+    session = _session_of_steps(grouping, labelled)
+    group = np.append(grouping.group, -1)[session]
+    occasion = np.zeros_like(group) if grouping.occasion is None else np.append(grouping.occasion, 0)[session]
+    if grouping.paired or grouping.is_change:  # only those who have a label in every period
+        part, parts = (occasion, 2) if grouping.is_change else (group, len(grouping.names))
+        seen = np.zeros((len(labelled.log.learners), parts), bool)
+        seen[labelled.event_learner[group >= 0], part[group >= 0]] = True
+        group = np.where(seen.all(axis=1)[labelled.event_learner], group, -1)
+    if not np.isin(range(len(grouping.names)), group).all():
+        raise LearnmapError("One of the groups has none of these labels. Choose other groups.")
+    starts = np.union1d(labelled.offsets[:-1], np.flatnonzero(np.diff(2 * group + occasion)) + 1)
+    return replace(
+        grouping,
+        sequences=replace(
+            labelled, offsets=np.append(starts, len(group)), learner=labelled.event_learner[starts]
+        ),
+        group=group[starts],
+        occasion=None if grouping.occasion is None else occasion[starts],
+    )
+
+
+def _session_of_steps(grouping: Grouping, labelled: Sequences) -> Positions:
+    """Return a grouped session that is in the same group as each step, or -1."""
+    sessions = grouping.sequences
+    if not (grouping.paired or grouping.is_change):
+        of_learner = np.full(len(sessions.log.learners), -1)
+        of_learner[sessions.learner] = np.arange(len(sessions))
+        return of_learner[labelled.event_learner]
+    rows, own = sessions.log.events["row"].to_numpy(), labelled.log.events["row"].to_numpy()[labelled.rows]
+    if (own == NO_ROW).any() or len(source_of(labelled.log).events) != len(rows):
+        raise LearnmapError(
+            "These states can be compared between groups of learners, but not between periods."
+        )
+    of_row = np.full(rows.max() + 1, -1)
+    of_row[rows[sessions.rows]] = np.repeat(np.arange(len(sessions)), sessions.lengths)
+    return of_row[own]
