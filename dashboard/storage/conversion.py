@@ -39,6 +39,11 @@ OLD_DEFAULTS: tuple[OldDefault, ...] = (
         "Items that share a title are told apart.",
         only_with=("recipe.coding.level", "resource"),
     ),
+    OldDefault("choices.clusters.kind", "chains", "Clusters sort sessions by what they are for."),
+    OldDefault("results.clusters.kind", "chains"),
+    OldDefault("choices.states.grow", False, "The search for hidden states is quicker."),
+    OldDefault("results.states.grow", False),
+    OldDefault("choices.states.anyway", True, "Hidden states that only repeat the actions are not shown."),
 )
 
 # Fields that were renamed or moved, as (old place, new place). They move before old defaults are written.

@@ -177,6 +177,9 @@ def _paths(paths: Paths) -> Figure:
 @draw.register
 def _selection(selection: Selection) -> Figure:
     table = selection.table
+    if "bic" not in table:  # tactics
+        values = table.set_index("clusters")["stability"].rename("Stability")
+        return cluster_charts.criterion_plot(values, len(selection.best.model.clusters), share=True)
     if table["clusters"].is_unique:
         values = table.set_index("clusters")[selection.criterion].sort_index()
         title = (

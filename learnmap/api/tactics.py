@@ -1,8 +1,9 @@
 """Named clusters, study tactics and strategies, and whose activity has fallen off."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learnmap.api.drawing import Map, notebook_html
@@ -12,8 +13,10 @@ from learnmap.pipelines.inference.fading import Fading, fading
 from learnmap.pipelines.inference.tactics import clusters as naming
 from learnmap.pipelines.inference.tactics.clusters import propose_clusters
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades, strategies
+from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
+    from learnmap.pipelines.models.model import Model
     from learnmap.pipelines.models.results.fitted import Fit, Selection
 
 __all__ = [
@@ -25,6 +28,7 @@ __all__ = [
     "fading",
     "propose_clusters",
     "strategies",
+    "tactics",
 ]
 
 
@@ -38,7 +42,7 @@ class Clusters(naming.Clusters):
     selection: "Selection | None" = None  # from which the fit was proposed
 
     def map(self, cluster: int | str, *, difference: bool = False) -> Map:
-        """Return a cluster's map on the class's layout, or its untested `difference` from the class's map.
+        """Return a cluster's map, or its untested `difference` from the class's map.
 
         With hidden states it is the cluster's graph of states.
         """
@@ -55,6 +59,10 @@ class Clusters(naming.Clusters):
                 cluster_difference_scene(self, position, everyone, everyone._scene), self.sequences.log
             )
         return Map(cluster_scene(self, position, everyone._scene), self.sequences.log)
+
+    def save(self, path: str | Path, *, names: bool = False) -> None:
+        """Write the model with these clusters' names, so that `lm.tactics` can apply it to another log."""
+        replace(self.fit.model, cluster_names=self.names).save(path, names=names)
 
     @cached_property
     def _everyone(self) -> MarkovMap:
@@ -80,3 +88,35 @@ def clusters(fit: "Fit | Selection", names: Sequence[str] | None = None) -> Clus
 
     named = naming.clusters(propose_clusters(fit) if isinstance(fit, Selection) else fit, names)
     return Clusters(named.fit, named.names, fit if isinstance(fit, Selection) else None)
+
+
+def tactics(
+    sessions: Sequences,
+    *,
+    clusters: int | None = None,
+    covariates: str | None = None,
+    model: "Model | None" = None,
+    seed: int = 0,
+) -> Clusters:
+    """Sort sessions by what they are for and, where that tells more apart, by their length and order.
+
+    Without a number of `clusters`, in which look-ins count as one, it takes the most that are distinct
+    and stable. A saved `model` is applied under its own names, and nothing is fitted.
+
+    >>> import learnmap as lm
+    >>> lm.tactics(lm.sequences([["quiz"] * 3, ["quiz"], ["forum"] * 4] * 20)).sizes["count"].to_dict()
+    {'quiz': 40, 'forum': 20}
+    """
+    from learnmap.pipelines.analyses.core.fits import applied
+    from learnmap.pipelines.models.tactics.search import CLUSTERS, find_tactics
+
+    if model is not None and (clusters is not None or covariates):
+        raise LearnmapError("A saved model brings its own clusters and covariates. Leave those out.")
+    counts = CLUSTERS if clusters is None else [clusters]
+    selection = (
+        applied(model, sessions)
+        if model
+        else find_tactics(sessions, clusters=counts, covariates=covariates, seed=seed)
+    )
+    named = naming.clusters(selection.best)
+    return Clusters(named.fit, named.names, selection if len(selection.fits) > 1 else None)

@@ -1,6 +1,7 @@
 """A class through its term: the items that it reached, its weeks, and whom to talk to."""
 
 from datetime import date
+from typing import TYPE_CHECKING
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.term import hindsight as checking
@@ -10,6 +11,9 @@ from learnmap.pipelines.inference.term.hindsight import Hindsight
 from learnmap.pipelines.inference.term.weeks import Weeks, weekly_states
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.sequences import Sequences
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.models.model import Model
 
 __all__ = ["Attention", "Course", "Hindsight", "Weeks", "attention", "course", "hindsight", "weeks"]
 
@@ -24,14 +28,16 @@ def course(log: EventLog | Sequences) -> Course:
     return course_of(_log(log))
 
 
-def weeks(log: EventLog | Sequences, *, seed: int = 0) -> Weeks:
+def weeks(log: EventLog | Sequences, *, model: "Model | None" = None, seed: int = 0) -> Weeks:
     """Fit a hidden Markov model to the learners' weeks, and return everyone's state in every week.
+
+    With the `model` of another log's weeks, nothing is fitted.
 
     >>> import learnmap as lm
     >>> lm.weeks(lm.demo_course()).states[:2]
     ('Away', 'Light')
     """
-    return weekly_states(_log(log), seed=seed)
+    return weekly_states(_log(log), seed=seed, model=model)
 
 
 def attention(log: EventLog | Sequences, *, as_of: date | str | None = None) -> Attention:

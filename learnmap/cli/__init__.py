@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from learnmap.cli import activity, compare, fit, inspect, map, patterns, play, report, serve, term
+from learnmap.cli import activity, compare, fit, inspect, map, models, patterns, play, report, serve, term
 from learnmap.cli.output import print_lines
 from learnmap.pipelines.errors import LearnmapError
 
@@ -15,9 +15,11 @@ COMMANDS = {
     "inspect": inspect.command,
     "attention": term.attention,
     "course": term.course,
-    "weeks": term.weeks,
+    "weeks": models.weeks,
     "map": map.command,
     "compare": compare.command,
+    "tactics": models.tactics,
+    "states": models.states,
     "fit": fit.command,
     "activity": activity.command,
     "play": play.command,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from learnmap.pipelines.analyses.core.plan import Plan
 
 
-def show(inputs: Inputs, name: str, **options: Any) -> None:
+def show(inputs: Inputs, name: str, **options: Any) -> "Analysis":
     """Run an analysis and print its result. `options` are its settings, of which None is not given."""
     from learnmap.pipelines.analyses.core.definition import definition
     from learnmap.pipelines.analyses.core.running import notes_on
@@ -31,6 +31,7 @@ def show(inputs: Inputs, name: str, **options: Any) -> None:
         print_json(one.as_json(analysis.require(one), analysis))
     else:
         print_lines(one.as_text(analysis.require(one), analysis))
+    return analysis
 
 
 def given(**options: Any) -> dict[str, Any]:

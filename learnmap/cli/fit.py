@@ -126,7 +126,8 @@ def _about_choice(best: "Fit", page: "Fit", printed: "Fit") -> list[str]:
     count = _size(page)[name]
     return [
         "",
-        f"The dashboard and the report show the model with {count} {name if count != 1 else name[:-1]}: "
+        f"Of these, the dashboard and the report would show the model with {count} "
+        f"{name if count != 1 else name[:-1]}: "
         "the recipe's number, or else the proposal, which passes over tiny clusters and nearly equal states.",
         "That model follows."
         if printed is page
@@ -165,7 +166,7 @@ def _described(fit: "Fit") -> dict[str, Any]:
     )
     described: dict[str, Any] = {name: getattr(fit, name) for name in figures} | {
         "clusters": len(model.clusters),
-        "states": model.layout.states if model.hidden else None,
+        "states": model.shape.states if model.hidden else None,
         "learners_left_out": len(fit.left_out),
         "notes": list(fit.notes),
         "sizes": fit.sizes["count"].tolist(),

@@ -15,12 +15,6 @@ def course(inputs: Inputs) -> None:
 
 
 @with_inputs()
-def weeks(inputs: Inputs) -> None:
-    """Give every learner a state in every week, from away to very active."""
-    show(inputs, "weeks")
-
-
-@with_inputs()
 def attention(
     inputs: Inputs,
     as_of: Annotated[

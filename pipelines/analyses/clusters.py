@@ -1,15 +1,14 @@
-"""Clusters of sessions or learners, by a mixture of Markov models, and the strategies that they make."""
+"""Clusters of sessions or learners, as tactics or by a mixture of chains, and learners' strategies."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
+from learnmap.pipelines.analyses.chosen_clusters import ChosenClusters, ClusterSettings
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.blocks import (
     Block,
@@ -22,123 +21,61 @@ from learnmap.pipelines.analyses.core.blocks import (
     flat,
     matrix,
 )
-from learnmap.pipelines.analyses.core.fits import ModelSearch, moves_table, renamed
+from learnmap.pipelines.analyses.core.fits import ModelSearch, moves_table, search
 from learnmap.pipelines.analyses.core.model_methods import Modelling, about_model
-from learnmap.pipelines.analyses.core.settings import Named, Seed, Shown
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts import cluster_charts
 from learnmap.pipelines.figures.maps.cluster_maps import cluster_difference_scene, cluster_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference import findings
-from learnmap.pipelines.inference.comparison.defaults import grade_attribute
-from learnmap.pipelines.inference.tactics.clusters import Clusters, clusters, propose_clusters
-from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades, strategies
-from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.inference.tactics import sentences
+from learnmap.pipelines.inference.tactics.clusters import Clusters
+from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
+from learnmap.pipelines.logs.navigation import navigation_actions
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.models.markov import MarkovModel
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results.fitted import Fit, Selection
+    from learnmap.pipelines.models.model import Model
+    from learnmap.pipelines.models.results.fitted import Selection
 
-MOST_CLUSTERS, MOST_STATES_IN_A_CLUSTER, FOLDS = 12, 6, 3
-FEWEST_TO_HOLD_OUT = 15  # learners; with fewer, the best held-out score is noise
-
-
-class ClusterSettings(Named):
-    fewest: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] = 1
-    most: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] = 6
-    per: Literal["sequence", "learner"] = "sequence"
-    states: Annotated[int, Field(ge=2, le=MOST_STATES_IN_A_CLUSTER)] | None = None
-    one_start_state: bool = False
-    covariates: tuple[str, ...] = ()
-    seed: Seed = 0
-    count: Shown[int | None] = None  # None takes the proposal
-    view: Shown[Literal["map", "difference"]] = "map"
-    reference: Shown[Annotated[int, Field(ge=0)]] = 0
-    grade: Shown[str | None] = None
-
-    @property
-    def used_attributes(self) -> tuple[str, ...]:
-        return self.covariates
-
-    def fit_options(self, sessions: Sequences) -> dict[str, Any]:
-        complete = sessions.log.learners.reindex(columns=list(self.covariates)).notna().all(axis="columns")
-        learners = int(complete.iloc[np.unique(sessions.learner)].sum())
-        return {
-            "clusters": range(self.fewest, self.most + 1),
-            "per": self.per,
-            "states": self.states,
-            "one_start_state": self.one_start_state,
-            "covariates": " + ".join(f"`{name}`" for name in self.covariates) or None,
-            "seed": self.seed,
-            "folds": FOLDS if learners >= FEWEST_TO_HOLD_OUT and self.fewest < self.most else None,
-            "criterion": "bic",
-        }
-
-
-@dataclass(frozen=True, eq=False)
-class ChosenClusters:
-    """The mixtures that were tried, under the user's choice of number and names."""
-
-    selection: "Selection"
-    settings: ClusterSettings
-    analysis: Analysis
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        return self.analysis.cached(self.selection, lambda: self.selection.table.set_index("clusters"))
-
-    @cached_property
-    def proposed(self) -> int:
-        return len(propose_clusters(self.selection).model.clusters)
-
-    @cached_property
-    def fit(self) -> "Fit":
-        fits = {len(fit.model.clusters): fit for fit in self.selection.fits}
-        return fits.get(self.settings.count or 0) or fits[self.proposed]
-
-    @property
-    def count(self) -> int:
-        return len(self.fit.model.clusters)
-
-    @property
-    def described(self) -> Clusters:
-        """The clusters under the names that learnmap proposes."""
-        return self.analysis.cached((self.fit, "described"), lambda: clusters(self.fit))
-
-    @cached_property
-    def clusters(self) -> Clusters:
-        names = renamed(self.described.names, self.settings.names)
-        return self.analysis.cached((self.fit, names), lambda: clusters(self.fit, names))
-
-    @property
-    def reference(self) -> int:
-        """The cluster that covariates' odds are against."""
-        return self.settings.reference if self.settings.reference < self.count else 0
-
-    @property
-    def has_effects(self) -> bool:
-        return bool(self.fit.model.design.covariates) and self.count > 1
-
-    @property
-    def strategies(self) -> Strategies:
-        return self.analysis.cached(
-            (self.clusters, "strategies"), lambda: strategies(self.clusters, seed=self.settings.seed)
-        )
-
-    @cached_property
-    def grades(self) -> StrategyGrades | None:
-        numbers = self.analysis.attributes.select_dtypes("number")
-        column = self.settings.grade if self.settings.grade in numbers else grade_attribute(numbers)
-        if column and self.count > 1 and len(self.strategies.names) > 1:
-            return self.strategies.grades(column)
-        return None
+REFERENCES = {
+    "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "
+    "Classification, 2(1), 193–218."
+}
 
 
 class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
     name = "clusters"
     title = "Clusters"
     settings = ClusterSettings
+    references = REFERENCES
+
+    def question(self, settings: ClusterSettings, analysis: Analysis) -> ClusterSettings:
+        return settings.without_shown().settled(analysis.sessions)
+
+    def search(self, settings: ClusterSettings, analysis: Analysis) -> "Selection":
+        from learnmap.pipelines.models.tactics.search import find_tactics
+
+        if settings.kind == "chains":
+            return search(analysis.sessions, analysis, **settings.fit_options(analysis.sessions))
+        return find_tactics(
+            analysis.sessions,
+            clusters=settings.counts,
+            covariates=settings.formula,
+            seed=settings.seed,
+            progress=lambda step: analysis.reporter.progress(step.fraction, step.message),
+            cancel=analysis.reporter.cancelled,
+        )
+
+    def saved_model(self, text: str) -> "Model":
+        from learnmap.pipelines.models.building import model_from_json
+
+        model = model_from_json(text)
+        if model.hidden and not model.clusters[1:]:
+            raise LearnmapError("This saved model holds hidden states, not tactics. Choose another file.")
+        return model
+
+    def model_to_save(self, chosen: ChosenClusters) -> "Model":
+        return replace(chosen.fit.model, cluster_names=chosen.clusters.names)
 
     def choose(self, found: "Selection", settings: ClusterSettings, analysis: Analysis) -> ChosenClusters:
         return ChosenClusters(found, settings, analysis)
@@ -146,17 +83,67 @@ class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
     def proposed_names(self, chosen: ChosenClusters) -> tuple[str, ...]:
         return chosen.described.names
 
+    def mixes(self, chosen: ChosenClusters) -> pd.DataFrame | None:
+        if chosen.fit.applied:  # it has its own names
+            return None
+        found = chosen.described
+        actions = found.actions.copy()
+        if found.by_purpose:
+            working = np.arange(chosen.count) != found.look_ins
+            actions.loc[working, list(navigation_actions(found.sequences))] = 0
+        return actions.div(actions.sum(axis="columns").clip(1e-9), axis="index")
+
     def notes(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[str]:
         if chosen.reference != chosen.settings.reference and chosen.settings.covariates:
             yield "The recipe's reference cluster was not found, so odds are against the first."
 
     def findings(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[Finding]:
-        yield Finding("Ways of studying", findings.about_clusters(chosen.clusters))
+        found = chosen.clusters
+        # Kinds matter as far as a second one takes up much of the class's work, and is found again.
+        shares = np.delete(found.sizes["share"].to_numpy(), [] if found.look_ins is None else found.look_ins)
+        second = np.sort([0, *shares])[-2]
+        stability = 1 if found.stability is None else max(found.stability, 0)
+        yield Finding("Ways of studying", sentences.about_clusters(found), float(second * stability))
+
+    def sentences(self, chosen: ChosenClusters, analysis: Analysis) -> list[str]:
+        found = chosen.clusters
+        said = [sentences.about_clusters(found), sentences.about_stability(found), *chosen.fit.notes]
+        if found.are_tactics and chosen.count > 1:
+            said.append(sentences.about_strategies(chosen.strategies))
+        if chosen.grades:
+            said.append(sentences.about_strategy_grades(chosen.grades))
+        return list(filter(None, said))
+
+    def as_json(self, chosen: ChosenClusters, analysis: Analysis) -> dict[str, Any]:
+        found = chosen.clusters
+        clusters = [
+            {"name": name, **profile, "actions": found.actions.loc[name].to_dict()}
+            for name, profile in found.profiles.to_dict("index").items()
+        ]
+        return {
+            "sentences": self.sentences(chosen, analysis),
+            "clusters": clusters,
+            "stability": found.stability,
+            "kind": "tactics" if found.by_purpose else "chains",
+            "candidates": chosen.selection.table.to_dict("records"),
+            "strategies": [
+                {"name": name, "learners": size} for name, size in chosen.strategies.sizes.items()
+            ],
+            "unseen": chosen.fit.unknown,
+        }
+
+    def as_text(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[str]:
+        yield from self.sentences(chosen, analysis)
+        for position, name in enumerate(chosen.clusters.names if chosen.count > 1 else ()):
+            yield from ("", name, f"  {_about(chosen.clusters, position, analysis)}")
 
     def tables(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[ResultTable]:
         found, names = chosen.clusters, chosen.clusters.names
         yield ResultTable("cluster-models", "The numbers of clusters that were tried", chosen.selection.table)
-        yield flat("cluster-sizes", f"The {found.unit}s of each cluster", found.sizes, "cluster")
+        yield flat("cluster-sizes", f"The {found.unit}s of each cluster", found.profiles, "cluster")
+        yield matrix(
+            "cluster-actions", "Each action's share of the events of each cluster", found.actions, "cluster"
+        )
         yield from cluster_tables(found)
         if chosen.count == 1:
             return
@@ -173,6 +160,8 @@ class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
         if grades := chosen.grades:
             caption = f"{grades.column} by strategy, where five or more learners have one"
             yield flat("grades-by-strategy", caption, grades.tested, "strategy")
+            if len(pairs := grades.pairs):
+                yield ResultTable("grades-by-pair", f"{grades.column} between every two strategies", pairs)
 
     def learner_tables(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[ResultTable]:
         memberships = chosen.clusters.memberships
@@ -194,35 +183,37 @@ class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
                 own = cluster_difference_scene(chosen.clusters, position, analysis.map, analysis.class_scene)
             else:
                 own = cluster_scene(chosen.clusters, position, analysis.class_scene)
-            return analysis.arranged(own, "clusters")
+            arranged = analysis.arranged(own, "clusters")
+            if chosen.shares_layout:
+                return arranged
+            return replace(arranged, view=arranged.view.model_copy(update={"positions": {}}))
 
         return {f"cluster-{position + 1}": scene(position) for position in range(chosen.count)}
 
     def section(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[Block]:
         found = chosen.clusters
-        yield Words(findings.about_clusters(found), role="lead")
-        yield Words(
-            " ".join([findings.about_number(chosen.table, chosen.proposed), *chosen.fit.notes]), role="hint"
-        )
+        yield Words(sentences.about_clusters(found), role="lead")
+        hints = [chosen.about_number, sentences.about_stability(found), *chosen.fit.notes]
+        yield Words(" ".join(filter(None, hints)), role="hint")
         if chosen.count > 1:
             maps = [
-                Map(
-                    analysis.maps_of(self)[f"cluster-{position + 1}"],
-                    name,
-                    f"{counted(int(count), found.unit)} ({share:.0%}). "
-                    + findings.about_cluster(MarkovModel(found.members(position)), analysis.map),
-                )
-                for position, (name, count, share) in enumerate(found.sizes.itertuples())
+                Map(scene, found.names[position], _about(found, position, analysis))
+                for position, scene in enumerate(analysis.maps_of(self).values())
             ]
-            yield SmallMaps(maps, linked=not chosen.fit.model.hidden)
+            yield SmallMaps(maps, linked=chosen.shares_layout)
             yield from self.charts(chosen, analysis)
         if grades := chosen.grades:
             yield Words(
-                findings.about_strategy_grades(grades, "strategies" if found.are_tactics else "clusters")
+                sentences.about_strategy_grades(grades, "strategies" if found.are_tactics else "clusters")
             )
             yield analysis.tables_of(self)["grades-by-strategy"]
         yield from self.folded(
-            analysis, "cluster-models", "cluster-classification", "coefficients", "strategies"
+            analysis,
+            "cluster-models",
+            "cluster-classification",
+            "coefficients",
+            "strategies",
+            "grades-by-pair",
         )
 
     def charts(self, chosen: ChosenClusters, analysis: Analysis) -> Iterator[Chart]:
@@ -231,10 +222,10 @@ class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
             yield Chart(cluster_charts.weekly_plot(found), "Week by week")
         if chosen.has_effects:
             effects = found.effects(chosen.reference)
-            about = findings.about_effects(effects, found.names[chosen.reference])
+            about = sentences.about_effects(effects, found.names[chosen.reference])
             yield Chart(cluster_charts.effects_plot(effects), "Who tends to be in which cluster", about)
         if found.are_tactics:
-            about = findings.about_strategies(chosen.strategies)
+            about = sentences.about_strategies(chosen.strategies)
             yield Chart(cluster_charts.mix_plot(chosen.strategies.mix), "Strategies", about)
 
     def methods(self, chosen: ChosenClusters) -> Iterator[str]:
@@ -251,11 +242,17 @@ class ClusterSearch(ModelSearch[ClusterSettings, ChosenClusters]):
             yield from about_grades(chosen.grades)
 
 
+def _about(found: Clusters, position: int, analysis: Analysis) -> str:
+    count, share = found.sizes.iloc[position]
+    size = f"{counted(int(count), found.unit)} ({share:.0%})."
+    return f"{size} {sentences.about_cluster(found, position, analysis.map)}"
+
+
 def cluster_tables(clusters: Clusters) -> Iterator[ResultTable]:
     """Yield each cluster's transitions, and its emissions if it has hidden states."""
     fit = clusters.fit
     for position, name in enumerate(clusters.names):
-        moves = moves_table(fit.model.initial(position), fit.transitions(position))
+        moves = moves_table(fit.initial(position), fit.transitions(position))
         yield matrix(f"cluster-{position + 1}-transitions", f"{name}: from row to column", moves, "from")
         if fit.model.hidden:
             emissions = fit.model.emissions(position)
@@ -264,12 +261,16 @@ def cluster_tables(clusters: Clusters) -> Iterator[ResultTable]:
 
 def about_strategies(strategies: Strategies) -> Iterator[str]:
     if strategies.clusters.are_tactics:
-        yield "Learners were grouped into strategies by a multinomial mixture over their clusters."
+        yield (
+            "Strategies were sought by mixtures in which a learner's number of sessions is log-normal and "
+            "their mix of clusters Dirichlet-multinomial."
+        )
 
 
 def about_grades(grades: StrategyGrades) -> Iterator[str]:
     if not np.isnan(grades.p):
         yield f"“{grades.column}” was compared between the strategies by a Kruskal-Wallis test."
+        yield "Pairs of strategies had Mann-Whitney tests, with Holm's correction (Holm, 1979)."
 
 
 CLUSTERS = ClusterSearch()

@@ -27,7 +27,7 @@ class Timelines(Definition[Settings, Sequences]):
 
     def charts(self, sessions: Sequences, analysis: Analysis) -> Iterator[Chart]:
         states, chosen = analysis.result(STATES), analysis.settings(STATES)
-        tracks = states.decoded.tracks if states else [action_track(sessions)]
+        tracks = states.decoded.tracks if states and states.is_shown else [action_track(sessions)]
         # Rows in the order of an attribute would show each learner's grade.
         usable = chosen.sort in sort_options(sessions) and (chosen.sort in TITLES or not analysis.anonymous)
         sort = chosen.sort if usable else SIMILARITY

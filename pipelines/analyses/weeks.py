@@ -1,33 +1,36 @@
 """Every learner's state in every week of the term."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.blocks import Block, Chart, Finding, Map, ResultTable, flat, matrix
-from learnmap.pipelines.analyses.core.definition import Definition, Saved
-from learnmap.pipelines.analyses.core.settings import Seed, Settings
+from learnmap.pipelines.analyses.core.definition import Saved
+from learnmap.pipelines.analyses.core.fits import APPLIED, Reusable
+from learnmap.pipelines.analyses.core.settings import SavedModel, Seed, Settings
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.term.weekly_states import ENDED, Terms, fit_weeks, terms_in
+from learnmap.pipelines.inference.term.weekly_states import ENDED, Terms, check_weekly, fit_weeks, terms_in
 from learnmap.pipelines.inference.term.weeks import FEWEST_TO_TELL, Weeks
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
     from learnmap.pipelines.figures.maps.scene import Scene
+    from learnmap.pipelines.models.model import Model
 
 
 class WeekSettings(Settings):
     seed: Seed = 0
+    model: SavedModel = None
 
 
-class WeeklyStates(Definition[WeekSettings, Weeks]):
+class WeeklyStates(Reusable[WeekSettings, Weeks]):
     name = "weeks"
     title = "Week by week"
     called = "the weekly states"
     settings = WeekSettings
     result_type = Weeks
     needs_order = False
-    is_job = is_portable = True
 
     def why_not(self, settings: WeekSettings, analysis: Analysis) -> str | None:
         try:
@@ -38,7 +41,23 @@ class WeeklyStates(Definition[WeekSettings, Weeks]):
 
     def run(self, settings: WeekSettings, analysis: Analysis) -> Weeks:
         terms = _terms(analysis)
+        if settings.model:
+            return Weeks.of(terms, self.saved_model(settings.model), applied=True)
         return Weeks.of(terms, fit_weeks(terms, seed=settings.seed))
+
+    def choose(self, weeks: Weeks, settings: WeekSettings, analysis: Analysis) -> Weeks:
+        if settings.model and not weeks.applied:  # a stored result is only its model
+            return analysis.cached((weeks, "applied"), lambda: replace(weeks, applied=True))
+        return weeks
+
+    def saved_model(self, text: str) -> "Model":
+        from learnmap.pipelines.models.building import model_from_json
+
+        check_weekly(model := model_from_json(text))
+        return model
+
+    def model_to_save(self, weeks: Weeks) -> "Model":
+        return weeks.model
 
     def save(self, weeks: Weeks) -> Saved:
         return Saved(weeks.model.to_json())
@@ -53,7 +72,7 @@ class WeeklyStates(Definition[WeekSettings, Weeks]):
         yield Finding(self.title, weeks.sentences[0], max(slipping, 0.1))
 
     def sentences(self, weeks: Weeks, analysis: Analysis) -> list[str]:
-        return weeks.sentences
+        return [*weeks.sentences, *[APPLIED] * weeks.applied]
 
     def tables(self, weeks: Weeks, analysis: Analysis) -> Iterator[ResultTable]:
         unit = weeks.unit
@@ -98,6 +117,8 @@ class WeeklyStates(Definition[WeekSettings, Weeks]):
             "states, chosen by BIC, was fitted by EM with absence confined to a state of its own, and paths "
             "were decoded by the Viterbi algorithm."
         )
+        if weeks.applied:
+            yield "That model was fitted to another log, and applied to this one without fitting."
 
     def as_json(self, weeks: Weeks, analysis: Analysis) -> dict[str, Any]:
         paths = ([None if code == ENDED else code for code in row] for row in weeks.codes.tolist())

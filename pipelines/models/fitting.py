@@ -17,7 +17,7 @@ from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.data.channels import ACTION, find_channels
 from learnmap.pipelines.models.data.covariates import design_for
 from learnmap.pipelines.models.data.dataset import Dataset, Per, Weights, dataset_for, learners_of
-from learnmap.pipelines.models.model import Model
+from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.naming import names_from_members
 from learnmap.pipelines.models.parameters import Parameters, flatten, restricted
 from learnmap.pipelines.models.results.fitted import CRITERIA, Criterion, Fit, Request, Selection
@@ -204,7 +204,9 @@ def fit(
 def _grown(models: list[Model], data: Dataset, runner: Runner, seed: int) -> list[Any]:
     chain, units = plain_chain(models[0], data), data.units_for(models[-1].shape)
     marks = Yardsticks(
-        one_state=one_state_loglik(models[0], data), chain_bic=chain.bic if chain else np.inf, n=data.n
+        one_state=one_state_loglik(Scored(model=models[0], data=data)),
+        chain_bic=chain.bic if chain else np.inf,
+        n=data.n,
     )
     shapes = [model.shape for model in models]
     return climb_ladder(shapes, units, data.pooled_weights(), marks, runner=runner, seed=seed)

@@ -5,8 +5,8 @@ from io import BytesIO
 import networkx as nx
 import numpy as np
 
-from learnmap.pipelines.inference.tactics.cluster_names import numbered_if_alike
 from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.naming import numbered_if_alike
 from learnmap.pipelines.reports.tables import printable
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from learnmap.pipelines.activity.labelling import Labels
@@ -67,6 +68,8 @@ def _with_actions(mask: Mask, table: pd.DataFrame, *columns: str) -> pd.DataFram
 
 def selection(mask: Mask, real: "Selection") -> "Selection":
     from learnmap.pipelines.models.data.channels import ACTION
+    from learnmap.pipelines.models.masked import masked_json
+    from learnmap.pipelines.models.saving import NAMES
 
     model, data, events = real.fits[0].model, real.fits[0].data, mask.log.events
     columns: dict[str, str] = {}
@@ -85,10 +88,10 @@ def selection(mask: Mask, real: "Selection") -> "Selection":
             columns=tuple(columns.get(one, one) for one in channel.columns),
             values=tuple(
                 tuple(
-                    values[column][part] if column in values else part
+                    values[column].get(part, f"Earlier value {place}") if column in values else part
                     for column, part in zip(channel.columns, symbol, strict=True)
                 )
-                for symbol in channel.values
+                for place, symbol in enumerate(channel.values, start=1)  # a saved model may know others
             ),
         )
         for channel in model.channels
@@ -100,10 +103,10 @@ def selection(mask: Mask, real: "Selection") -> "Selection":
         left_out=tuple(mask.log.learners.index[mask.real.learners.index.get_indexer(list(data.left_out))]),
         covariates=covariates,
     )
-    # Without its names, a model makes new ones from its masked actions.
-    relabelled = partial(
-        replace, channels=channels, design=design, log=mask.log, cluster_names=None, state_names=None
-    )
+    # Without its names, a model makes new ones from its masked actions. A saved one keeps them if it can.
+    shown = orjson.loads(masked_json(model.to_json(), mask)) if real.fits[0].applied else {}
+    names: Any = {key: tuple(shown[key]) if key in shown else None for key in NAMES}
+    relabelled = partial(replace, channels=channels, design=design, log=mask.log, **names)
     fits = (replace(fit, data=data, model=relabelled(fit.model)) for fit in real.fits)
     return replace(real, fits=tuple(fits))
 

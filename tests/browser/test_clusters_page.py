@@ -13,8 +13,8 @@ def test_from_the_overview_to_renamed_clusters(user, shared):
     user.sees("Whom to talk to", "#findings")
     user.until(lambda: user.run("return !document.querySelector('#findings .job')"))
     user.click("See their maps")
-    user.sees("2 ★")
-    user.until(lambda: len(user.all(".cluster .lm-canvas")) == 2)
+    user.sees("4 ★")
+    user.until(lambda: len(user.all(".cluster .lm-canvas")) == 4)
 
     user.type(".cluster-name input", "<b>Reading" + Keys.ENTER)
     user.sees("“<b>Reading”", ".lead")
@@ -27,9 +27,9 @@ def test_from_the_overview_to_renamed_clusters(user, shared):
     user.click("3", ".count label")
     user.until(lambda: len(user.all(".cluster .lm-canvas")) == 3)
     assert "Reading" not in user.find(".lead").text
-    user.click("Why 2?")
-    user.sees("Held-out log-likelihood")
-    user.click("2 ★", ".count label")
+    user.click("Why 4?")
+    user.sees("Adjusted Rand index")
+    user.click("4 ★", ".count label")
     user.sees("<b>Reading", ".grid")
     user.click("Who is in which (CSV)")
     assert user.downloaded("memberships.csv").count(b"\n") == 1 + 1_030
@@ -37,6 +37,7 @@ def test_from_the_overview_to_renamed_clusters(user, shared):
 
 def test_a_fit_survives_a_reload_and_can_be_cancelled(user):
     user.visit("/clusters")
+    user.sees("Sessions are of", ".lead")
     user.click("Model settings")
     user.type("#mixture-most", "12")
     user.type("#mixture-states", "6")  # far longer than this test

@@ -52,24 +52,27 @@ def fitted(scope, **search):
 @pytest.mark.parametrize("log", [TIMED, STEPS], ids=["timed", "steps"])
 def test_every_view_draws_for_three_learners(opened, log):
     scope = opened(log)
-    *waiting, sessions = drawn(states, scope)
+    _, *waiting, sessions = drawn(states, scope)
     assert all("Find hidden states" in tab for tab in waiting)
     assert "3 sessions" in sessions
     assert "Hidden state" not in of_learner(scope, "Ana")
 
     assert len(fitted(scope).selection.fits) == 8
+    assert "Hidden states add nothing here" in drawn(states, scope)[1]
+    assert "Hidden state" not in of_learner(scope, "Ana")
+    change_settings(scope, STATES, anyway=True)
     for view, shown in (("clock", None), ("step", 3), ("session", 9)):
         changes = {"view": view, "learner_view": view, "shown": shown, "sort": "an attribute that has gone"}
         own = {name: value for name, value in changes.items() if name in StateChoices.model_fields}
         scope.change(StateChoices, **own)
         change_settings(scope, STATES, **{name: changes[name] for name in changes.keys() - own})
-        assert f"among {shown or 2} hidden states" in drawn(states, scope)[0]
+        assert f"among {shown or 2} hidden states" in drawn(states, scope)[1]
         assert "Hidden state" in of_learner(scope, "Ana")
 
 
 def test_a_log_of_one_action_is_explained(opened):
     scope = opened(ONE_ACTION)
-    assert "only one action" in drawn(states, scope)[0]
+    assert "only one action" in drawn(states, scope)[1]
     assert "1 session and 5 events" in of_learner(scope, "Cy")
 
 
@@ -83,7 +86,7 @@ def test_fixed_zeros_hold_and_names_stay_with_their_model(opened):
     rename(scope, STATES, ("X", "Y"))
     assert current_states(scope).names == ("X", "Y")
     assert current_states(replace(scope, query=scope.query + "&from=2025-03-02")) is None
-    assert "X" not in fitted(scope, states=2).names
+    assert fitted(scope, states=2).names == ("Y", "X")  # they pass to the states that hold the same
     assert fitted(scope, **zeros).names == ("X", "Y")
 
 

@@ -7,7 +7,7 @@ import learnmap as lm
 from learnmap.pipelines.figures.charts.cluster_charts import learner_weeks_plot, mix_plot
 from learnmap.pipelines.figures.maps.cluster_maps import cluster_difference_scene, cluster_scene
 from learnmap.pipelines.figures.maps.markov_map import markov_scene
-from learnmap.pipelines.inference import findings
+from learnmap.pipelines.inference.tactics import sentences
 
 TACTICS = {
     "read": {"home": 0.2, "slides": 0.75, "quiz": 0.03, "forum": 0.02},
@@ -43,13 +43,11 @@ def found():
 def test_planted_tactics_and_strategies_are_found_and_named(found):
     assert found.names == ("Mostly slides", "Mostly quiz", "Mostly forum")
     strategies = lm.strategies(found)
-    assert strategies.names == ("Leans to Mostly slides", "Leans to Mostly quiz")
+    assert strategies.names == ("More slides", "More quiz")
     assert strategies.of_learner.cat.codes.tolist() == [0] * 24 + [1] * 16
     grades, everyone = strategies.grades("Final grade"), found.sequences.log.learners["Final grade"]
     assert grades.p == pytest.approx(kruskal(everyone[:24], everyone[24:]).pvalue)
-    assert f"{everyone[24:].median():.4g} for “Leans to Mostly quiz”" in findings.about_strategy_grades(
-        grades
-    )
+    assert f"{everyone[24:].median():.4g} for “More quiz”" in sentences.about_strategy_grades(grades)
 
 
 def test_one_mix_makes_one_strategy_and_no_claim():
@@ -63,10 +61,10 @@ def test_grades_that_formed_the_clusters_are_not_tested(found):
     explained = lm.clusters(lm.fit(found.sequences, clusters=3, covariates="`Final grade`", starts=8))
     grades = lm.strategies(explained).grades("Final grade")
     assert np.isnan(grades.p)
-    assert "not tested" in findings.about_strategy_grades(grades)
+    assert "not tested" in sentences.about_strategy_grades(grades)
     effects = explained.effects().set_index("cluster")
     assert effects["q"].count() == 2
-    assert "higher odds of “Mostly quiz”" in findings.about_effects(explained.effects(), explained.names[0])
+    assert "higher odds of “Mostly quiz”" in sentences.about_effects(explained.effects(), explained.names[0])
 
 
 def test_the_tables_count_every_session_once(found):
@@ -113,7 +111,7 @@ def test_maps_hold_the_models_probabilities_and_claim_nothing(found):
 def test_a_tiny_cluster_is_not_proposed():
     choice = lm.fit(lm.sequences(["ababab"] * 100 + ["aabbaabb"] * 100 + ["a" * 300]), clusters=range(1, 4))
     assert (len(choice.best.sizes), len(lm.propose_clusters(choice).sizes)) == (3, 2)
-    assert "That with 3 does better" in findings.about_number(choice.table.set_index("clusters"), 2)
+    assert "That with 3 does better" in sentences.about_number(choice.table.set_index("clusters"), 2)
 
 
 def test_names(found):

@@ -11,7 +11,7 @@ from distributed.comm import tcp
 
 import learnmap as lm
 from learnmap.dashboard.analyses import TASKS
-from learnmap.pipelines.analyses.clusters import ClusterSettings
+from learnmap.pipelines.analyses.chosen_clusters import ClusterSettings
 from learnmap.pipelines.models.search import remote
 
 SEARCH = {"clusters": range(2, 4), "folds": 2, "starts": 16, "seed": 3}

@@ -24,8 +24,8 @@ from learnmap.dashboard.pages.clusters.current import Found
 from learnmap.dashboard.pages.clusters.frame import choice_id, count_switch, covariate_select, fit_with
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.figures.charts.cluster_charts import effects_plot, mix_plot
-from learnmap.pipelines.inference.findings import about_effects
 from learnmap.pipelines.inference.tactics.level_odds import odds_by_level
+from learnmap.pipelines.inference.tactics.sentences import about_effects
 
 TITLES = {"cluster": "Cluster", "term": "Term", "estimate": "Log-odds", "se": "Standard error"}
 TITLES |= {"low": "95% from", "high": "95% to", "significant": "Reliable", "conditional": "Conditional error"}

@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeVar
 from learnmap.dashboard.analyses import PageAnalysis, analysis_of, job_of, rename
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.scope import Choices, Scope
-from learnmap.pipelines.analyses.clusters import CLUSTERS, ChosenClusters
+from learnmap.pipelines.analyses.chosen_clusters import ChosenClusters
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.tactics.cluster_names import checked_cluster_names
+from learnmap.pipelines.models.naming import checked_cluster_names
 
 CHANGED = "These clusters have changed. Reload the page."
 Result = TypeVar("Result")

@@ -12,8 +12,10 @@ from learnmap.dashboard.analyses import (
     keep_settings,
     settings_of,
 )
+from learnmap.dashboard.components.analysis_section import MOST_EVENTS_UNASKED
 from learnmap.dashboard.components.controls import dropdown, options
 from learnmap.dashboard.components.parts import aria, card, folded, hint, notice, row
+from learnmap.dashboard.components.saved_model import saved_model_notice, saved_model_part
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.clusters.current import (
     ClusterChoices,
@@ -22,12 +24,13 @@ from learnmap.dashboard.pages.clusters.current import (
     found_clusters,
 )
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.clusters import (
-    CLUSTERS,
+from learnmap.pipelines.analyses.chosen_clusters import (
     MOST_CLUSTERS,
     MOST_STATES_IN_A_CLUSTER,
+    USUAL_MOST,
     ClusterSettings,
 )
+from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.palette import cluster_colours
 from learnmap.pipelines.logs.wording import counted
@@ -36,23 +39,27 @@ INVITATION = (
     "Sessions that go alike are gathered into clusters, such as reading, practising or discussing. "
     "This tries {} and proposes a number, which you can overrule."
 )
+PROPOSED = "proposed"
+KINDS = {"tactics": "Tactics: purpose, length and order", "chains": "Mixture of Markov chains"}
 
 
 def with_clusters(render: Callable[[Found], list[Any]]) -> Callable[[Scope], list[Any]]:
     def section(scope: Scope) -> list[Any]:
         job, found = clusters_job(scope), found_clusters(scope)
-        mixture = job.settings
+        saved, mixture = saved_model_notice(scope, CLUSTERS), job.settings
         if found is None:
+            if mixture.kind == "tactics" and len(scope.sessions.codes) <= MOST_EVENTS_UNASKED:
+                job.start(asked=False)
             tried = f"{mixture.fewest} to " * (mixture.fewest < mixture.most) + counted(
                 mixture.most, "cluster"
             )
             panel = job_panel(job, "Ways of studying", INVITATION.format(tried), button="Find clusters")
-            return [panel, _settings(scope, mixture)]
+            return [*saved, panel, _settings(scope, mixture)]
         try:
             body = render(found)
         except LearnmapError as error:  # the settings must stay in reach, since they may be the remedy
             body = [notice("Nothing to show", error.on_screen)]
-        return [*body, _settings(scope, mixture)]
+        return [*saved, *body, _settings(scope, mixture)]
 
     return section
 
@@ -68,7 +75,9 @@ def choice_id(field: Any) -> dict[str, Any]:
     return {"type": "cluster-choice", "field": field}
 
 
-def count_switch(found: Found) -> html.Div:
+def count_switch(found: Found) -> html.Div | None:
+    if found.fit.applied:
+        return None
     counts = {count: f"{count}{' ★' * (count == found.proposed)}" for count in found.table.index}
     label = "Number of clusters; the star marks the one proposed"
     return html.Div(
@@ -105,6 +114,7 @@ def _settings(scope: Scope, mixture: ClusterSettings) -> Any:
         folded(
             "Model settings",
             row(
+                dropdown(KINDS, id="mixture-kind", label="Model", value=mixture.kind, w=290),
                 number("fewest", "Fewest clusters", 1, MOST_CLUSTERS),
                 number("most", "Most clusters", 1, MOST_CLUSTERS),
                 dropdown(per, id="mixture-per", label="Cluster", value=mixture.per, w=190),
@@ -120,25 +130,29 @@ def _settings(scope: Scope, mixture: ClusterSettings) -> Any:
                 checked=mixture.one_start_state,
             ),
             hint(
-                "The model is a mixture of Markov chains: one map for each cluster. With hidden states, "
-                "which are phases of a session, it is a mixture of hidden Markov models, and slower."
+                "Tactics sort sessions by what they are for. A mixture of Markov chains has one map for each "
+                "cluster, and sees only order. Whole learners and hidden states, which are phases of a "
+                "session, always use chains."
             ),
             row(dmc.Button("Fit with these settings", id="mixture-fit")),
-        )
+        ),
+        saved_model_part(scope, CLUSTERS),
     )
 
 
 def fit_with(scope: Scope, **settings: Any) -> None:
     try:
-        mixture = ClusterSettings.model_validate(dict(settings_of(scope, CLUSTERS)) | settings)
+        mixture = ClusterSettings.model_validate(
+            dict(settings_of(scope, CLUSTERS)) | settings | {"model": None}
+        )
     except ValidationError as error:
         raise LearnmapError(
             f"Give 1 to {MOST_CLUSTERS} clusters, no hidden states or 2 to {MOST_STATES_IN_A_CLUSTER}, "
             "and a seed of 0 or more."
         ) from error
-    if mixture.fewest > mixture.most:
+    if mixture.fewest > (mixture.most or MOST_CLUSTERS):
         raise LearnmapError("The fewest clusters are more than the most. Swap the two numbers.")
-    if mixture.without_shown() != clusters_job(scope).settings:
+    if mixture.without_shown().settled(scope.sessions) != clusters_job(scope).settings:
         clusters_job(scope).cancel()
     keep_settings(scope, CLUSTERS, mixture)
     clusters_job(scope).start()
@@ -149,7 +163,7 @@ def fit_with(scope: Scope, **settings: Any) -> None:
     Input("mixture-fit", "n_clicks"),
     *(
         State(f"mixture-{field}", "value")
-        for field in ("fewest", "most", "per", "seed", "states", "covariates")
+        for field in ("kind", "fewest", "most", "per", "seed", "states", "covariates")
     ),
     State("mixture-one_start_state", "checked"),
     SCOPE,
@@ -157,6 +171,7 @@ def fit_with(scope: Scope, **settings: Any) -> None:
 )
 def apply_settings(
     clicks: int | None,
+    kind: str,
     fewest: Any,
     most: Any,
     per: str,
@@ -167,10 +182,14 @@ def apply_settings(
     scope: ScopeData,
 ) -> None:
     if clicks:
+        before = clusters_job(Scope.of(scope)).settings
+        # Another kind of model brings its own usual range, unless the user has set one.
+        usual = most == USUAL_MOST[before.kind] and (kind != before.kind or states or per != before.per)
         fit_with(
             Scope.of(scope),
+            kind=kind,
             fewest=fewest,
-            most=most,
+            most=None if usual else most,
             per=per,
             seed=seed or 0,
             states=states or None,
@@ -189,6 +208,8 @@ def change_choice(_: list[str], data: ScopeData) -> None:
         if int(value) == found.count:
             return
         value = None if int(value) == found.proposed else value
+    if field == "strategies" and value == PROPOSED:
+        value = None
     is_own = field in ClusterChoices.model_fields
     if (
         scope.change(ClusterChoices, **{field: value})

@@ -16,16 +16,17 @@ from learnmap.pipelines.analyses.clusters import cluster_tables
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.cluster_maps import RARE, cluster_difference_scene, cluster_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.findings import about_cluster, about_clusters
-from learnmap.pipelines.inference.tactics.cluster_names import LONGEST_NAME
+from learnmap.pipelines.inference.tactics.sentences import about_cluster, about_clusters, about_stability
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.models.markov import MarkovModel
+from learnmap.pipelines.models.naming import LONGEST_NAME
 
 CLUSTER = "cluster"
 VIEWS = {"map": "Own map", "difference": "Difference from the class"}
 ABOUT = {
     "map": "Every map has the same layout. Arrows under 0.1 are hidden, and so are those from an "
     f"action with under {RARE:.0%} of the cluster's transitions. Click a name to change it.",
+    "tactics": "Each map has only the actions that its sessions use, and no arrows under 0.1. "
+    "Click a name to change it.",
     "difference": "Blue steps are likelier than in the whole class, and orange ones less likely. "
     "These differences formed the clusters, so they are described and not tested.",
     "states": "Each pie is a hidden state, a phase of a session, cut by the actions that occur in it. "
@@ -43,10 +44,10 @@ def render(found: Found) -> list[Any]:
     why = dmc.Anchor(f"Why {found.proposed}?", href=found.scope.link("/clusters/number"), className="why")
     return [
         lead(about_clusters(found.clusters)),
-        row(count_switch(found), why, views),
+        *map(hint, filter(None, [about_stability(found.clusters), *found.fit.notes])),
+        row(count_switch(found), None if found.fit.applied else why, views),
         html.Div([_card(found, cluster, view) for cluster in range(found.count)], className="cluster-grid"),
-        hint(ABOUT[view]),
-        *map(hint, found.clusters.fit.notes),
+        hint(ABOUT["tactics" if view == "map" and found.clusters.by_purpose else view]),
         _tables(found) if view == "states" else None,
         dcc.Store(id="named-fit", data=found.key),
     ]
@@ -59,9 +60,7 @@ def part_of(found: Found, cluster: int, view: str) -> str:
 def _card(found: Found, cluster: int, view: str) -> html.Section:
     clusters, scope, part = found.clusters, found.scope, part_of(found, cluster, view)
     count, share = clusters.sizes["count"].iloc[cluster], clusters.sizes["share"].iloc[cluster]
-    marks = found.cached(
-        ("marks", cluster), lambda: about_cluster(MarkovModel(clusters.members(cluster)), class_model(scope))
-    )
+    marks = found.cached(("marks", cluster), lambda: about_cluster(clusters, cluster, class_model(scope)))
     name = dmc.TextInput(
         id={"type": "cluster-name", "cluster": cluster},
         value=clusters.names[cluster],
@@ -77,7 +76,7 @@ def _card(found: Found, cluster: int, view: str) -> html.Section:
                 [swatch(found, cluster), name, map_downloads(scope, CLUSTER, part)], className="card-head"
             ),
             hint([html.B(f"{counted(count, clusters.unit)} ({share:.0%}). "), marks]),
-            map_widget(scope, CLUSTER, part, linked=view != "states", controls=False),
+            map_widget(scope, CLUSTER, part, linked=found.shares_layout, controls=False),
         ],
         className="card cluster",
     )

@@ -3,19 +3,15 @@
 from typing import Any
 
 import pandas as pd
-from dash import Input, Output, callback, dcc, html
+from dash import html
 
 from learnmap.dashboard.components.chart import chart
-from learnmap.dashboard.components.controls import download_button
 from learnmap.dashboard.components.parts import card, folded, hint, lead, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
 from learnmap.dashboard.pages.clusters.frame import count_switch
-from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.figures.charts.cluster_charts import criterion_plot
-from learnmap.pipelines.inference.findings import about_number
-from learnmap.pipelines.privacy.mask import Mask
 
 CRITERIA = {  # the usual name, a plain one, and what it means
     "bic": (
@@ -28,6 +24,12 @@ CRITERIA = {  # the usual name, a plain one, and what it means
         "Prediction",
         "How well unseen learners are predicted. Higher is better.",
     ),
+    "stability": (
+        "Adjusted Rand index",
+        "Stability",
+        "How well random halves of the class agree. 80% is good. It is measured where the kinds differ.",
+    ),
+    "difference": ("Difference", "The two most alike", "How much they differ, in purpose or in order."),
     "smallest": (
         "Smallest cluster",
         "Smallest cluster",
@@ -37,6 +39,8 @@ CRITERIA = {  # the usual name, a plain one, and what it means
 }
 TITLES = {name: title for name, (title, *_) in CRITERIA.items()} | {
     "clusters": "Clusters",
+    "by": "Told apart by",
+    "distinct": "Distinct",
     "states": "Hidden states",
     "loglik": "Log-likelihood",
     "aic": "AIC",
@@ -58,7 +62,7 @@ def render(found: Found) -> list[Any]:
                 criterion_plot(
                     candidates[name].rename(axis),
                     found.count,
-                    share=name in ("smallest", "crispness"),
+                    share=name not in ("bic", "held_out"),
                     dark=found.scope.dark,
                 ),
                 f"clusters-{name}",
@@ -67,12 +71,12 @@ def render(found: Found) -> list[Any]:
             about=about,
         )
         for name, (axis, title, about) in CRITERIA.items()
-        if name in candidates
+        if name in candidates and candidates[name].notna().any() and len(candidates) > 1
     ]
     classification = clusters.named(clusters.fit.classification)
     sizes = clusters.sizes.set_axis([f"{clusters.unit.capitalize()}s", "Share"], axis="columns")
     return [
-        lead(about_number(candidates, found.proposed)),
+        lead(found.about_number),
         row(count_switch(found)),
         html.Div(plots, className="criteria"),
         card(
@@ -83,8 +87,7 @@ def render(found: Found) -> list[Any]:
                 "classification",
                 rows_shown=12,
             ),
-            row(memberships_button(), download_button("The model (JSON)", id="save-mixture")),
-            dcc.Download(id="mixture-file"),
+            row(memberships_button()),
             title="Classification table",
             about=f"For the {clusters.unit}s placed in each row's cluster, their mean probability of "
             "each column's. Values near 1 on the diagonal mean that the clusters are well apart.",
@@ -97,13 +100,3 @@ def render(found: Found) -> list[Any]:
             )
         ),
     ]
-
-
-@callback(Output("mixture-file", "data"), Input("save-mixture", "n_clicks"), SCOPE, prevent_initial_call=True)
-def save_model(clicks: int | None, scope: ScopeData) -> Any:
-    from learnmap.pipelines.models.masked import masked_json
-
-    if not clicks:
-        return None
-    fit = shown_clusters(Scope.of(scope)).clusters.fit
-    return dcc.send_string(masked_json(fit.model.to_json(), Mask(fit.sequences.log)), "clusters-model.json")

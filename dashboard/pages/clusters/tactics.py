@@ -2,7 +2,9 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from dash import html
 
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
@@ -14,13 +16,14 @@ from learnmap.dashboard.components.parts import (
     folded,
     hint,
     lead,
+    link_button,
     notice,
     row,
 )
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.pages.clusters.current import Found, shown_clusters
-from learnmap.dashboard.pages.clusters.frame import choice_id, count_switch
+from learnmap.dashboard.pages.clusters.frame import PROPOSED, choice_id, count_switch, switch
 from learnmap.pipelines.figures.charts.cluster_charts import (
     MOST_LEARNER_ROWS,
     grades_plot,
@@ -30,7 +33,8 @@ from learnmap.pipelines.figures.charts.cluster_charts import (
 )
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute
 from learnmap.pipelines.inference.comparison.sentences import without_p
-from learnmap.pipelines.inference.findings import about_strategies, about_strategy_grades
+from learnmap.pipelines.inference.tactics.sentences import about_strategies, about_strategy_grades
+from learnmap.pipelines.inference.tactics.strategies import MOST_STRATEGIES
 
 weeks_button = csv_download(
     "tactics-by-week",
@@ -46,7 +50,7 @@ def render_weeks(found: Found) -> list[Any]:
     learners, noun = len(clusters.mix), "tactic" if clusters.are_tactics else "cluster"
     sample = f" Evenly spaced learners stand for all {learners:,}." * (learners > MOST_LEARNER_ROWS)
     weeks, each = found.cached(
-        ("weeks", dark),
+        ("weeks", dark, found.settings.strategies),
         lambda: (weekly_plot(clusters, dark=dark), learner_weeks_plot(found.strategies, dark=dark)),
     )
     return [
@@ -79,7 +83,7 @@ def render_strategies(found: Found) -> list[Any]:
     )
     return [
         lead(about_strategies(strategies)),
-        row(count_switch(found)),
+        row(count_switch(found), _number(found) if found.clusters.are_tactics else None),
         columns(*cards),
         card(
             table(learners.reset_index(names="Learner", allow_duplicates=True), "strategies"),
@@ -89,15 +93,26 @@ def render_strategies(found: Found) -> list[Any]:
     ]
 
 
+def _number(found: Found) -> html.Div:
+    counts = {PROPOSED: "Proposed"} | {str(count): str(count) for count in range(2, MOST_STRATEGIES + 1)}
+    control = switch("strategies", found.settings.strategies or PROPOSED, counts, "Number of strategies")
+    return html.Div([hint("Strategies"), control], className="count")
+
+
 def _grades(found: Found) -> Any:
     attributes = found.clusters.sequences.log.learners.select_dtypes("number")
     if attributes.columns.empty:
         text = "Drop a gradebook with a column of numbers on the page to see them here."
         return notice("No grades yet", text, file_button("Add grades", kind="learners"))
+    if len(found.strategies.names) == 1:
+        text = "With no groups to compare, see how each tactic and the amount of work go with the grade."
+        return notice("Grades", text, link_button("What goes with grades", found.scope.link("/compare")))
     column = found.settings.grade
     if column is None or column not in attributes:
         column = grade_attribute(attributes) or attributes.columns[-1]
-    grades = found.cached(("grades", column), lambda: found.strategies.grades(column))
+    grades = found.cached(
+        ("grades", column, found.settings.strategies), lambda: found.strategies.grades(column)
+    )
     select = dropdown(list(attributes), id=choice_id("grade"), value=column, size="xs", **aria("Grade"))
     noun = "strategy" if found.clusters.are_tactics else "cluster"
     verdict = about_strategy_grades(grades, "strategies" if found.clusters.are_tactics else "clusters")
@@ -107,8 +122,14 @@ def _grades(found: Found) -> Any:
             "As a table",
             table(grades.table.reset_index().rename(columns=str.capitalize), "grades-by-strategy"),
             hint(verdict),
+            *(_pairs(grades.pairs) if len(grades.tested) > 1 and not np.isnan(grades.p) else ()),
         ),
         title=f"Grades by {noun}",
         about=without_p(verdict),
         actions=select,
     )
+
+
+def _pairs(pairs: pd.DataFrame) -> list[Any]:
+    about = "“Higher” is the chance that a learner of the first has the higher grade. P is corrected."
+    return [table(pairs.rename(columns=str.capitalize), "grades-by-pair"), hint(about)]

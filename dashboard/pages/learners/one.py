@@ -18,7 +18,7 @@ from learnmap.dashboard.pages.learners.term import term_card, whole_term
 from learnmap.dashboard.pages.learners.who import Learner, learner_in, learner_link
 from learnmap.dashboard.pages.states.choices import StateChoices
 from learnmap.dashboard.pages.states.controls import view_control
-from learnmap.dashboard.pages.states.current import current_states
+from learnmap.dashboard.pages.states.current import shown_states
 from learnmap.dashboard.pages.states.picture import ABOUT_COLOURS
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.errors import LearnmapError
@@ -36,7 +36,7 @@ MOST_BADGES = 6
 
 
 def _states(learner: Learner) -> Track | None:
-    current = current_states(learner.scope)
+    current = shown_states(learner.scope)
     return current.decoded.states.select(learner.events) if current else None
 
 
@@ -79,7 +79,7 @@ def render(scope: Scope) -> Any:
             zoomable(
                 scope,
                 TIMELINE,
-                ABOUT_COLOURS if current_states(scope) else "",
+                ABOUT_COLOURS if shown_states(scope) else "",
                 span=span and span.of(learner.sessions),
             ),
             title="Timeline",

@@ -14,7 +14,7 @@ PAGE = Page(
         Section("events", "Graph and timelines", once_fitted(picture.render), group=EVENTS),
         Section("contents", "What they hold", once_fitted(contents.render), group=EVENTS),
         Section("time", "Time spent", once_fitted(time_spent.render), group=EVENTS),
-        Section("number", "How many", once_fitted(number.render), group=EVENTS),
+        Section("number", "How many", once_fitted(number.render, always=True), group=EVENTS),
         Section("sessions", "All sessions", sessions.render, group=EVENTS),
     ),
 )

@@ -7,7 +7,6 @@ from learnmap.dashboard.components.parts import aria
 from learnmap.dashboard.pages.states.choices import choice
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.states import ChosenStates
-from learnmap.pipelines.inference.states import propose_states
 from learnmap.pipelines.inference.timelines.row_order import SIMILARITY, sort_options
 
 VIEWS = {"clock": "By clock", "step": "By step", "session": "By session"}
@@ -29,7 +28,7 @@ def select(name: str, value: str, label: str, titles: dict[str, str], *, width: 
 
 def number_control(current: ChosenStates) -> dmc.Select:
     selection = current.selection
-    proposed = propose_states(selection) if selection.fits[1:] else None
+    proposed = current.proposed if selection.fits[1:] else None
     counts = {
         str(count := len(fit.model.all_states)): f"{count}{' (proposed)' * (fit is proposed)}"
         for fit in selection.fits

@@ -17,6 +17,11 @@ def current_states(scope: Scope) -> ChosenStates | None:
     return result_of(scope, STATES)
 
 
+def shown_states(scope: Scope) -> ChosenStates | None:
+    """Return the states for another page, which leaves out those that add nothing to the map."""
+    return current if (current := current_states(scope)) and current.is_shown else None
+
+
 def required_states(scope: Scope) -> ChosenStates:
     """Return them for a callback, whose page may have outlived its model."""
     return required(scope, STATES)

@@ -6,13 +6,11 @@ from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.parts import card, folded, hint, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.states.controls import number_control
-from learnmap.dashboard.pages.states.current import states_job
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.states import ChosenStates
-from learnmap.pipelines.inference.states import propose_states
 
 TITLES = {
-    "states": "States",
+    "model": "Model",
     "loglik": "Log-likelihood",
     "df": "df",
     "n": "n",
@@ -26,15 +24,13 @@ WIDE = {title: {"minWidth": 130} for title in ("BIC", "AIC")}
 
 
 def render(scope: Scope, current: ChosenStates) -> list[Any]:
-    from learnmap.pipelines.figures.charts.state_charts import about_number, states_plot
+    from learnmap.pipelines.figures.charts.state_charts import states_plot
 
-    selection = current.selection
-    candidates = scope.cached(("state candidates", states_job(scope).key), lambda: selection.table)
-    proposed = len(propose_states(selection).model.all_states)
+    candidates = current.candidates
     return [
-        lead(about_number(candidates, proposed), number_control(current)),
+        lead(current.about_number if current.is_shown else current.worth.reason, number_control(current)),
         card(
-            chart(states_plot(candidates, len(current.names), dark=scope.dark), "number-of-states"),
+            chart(states_plot(current.table, len(current.names), dark=scope.dark), "number-of-states"),
             hint("Two scores, called BIC and AIC, weigh a model's fit against its size. BIC is stricter."),
         ),
         card(

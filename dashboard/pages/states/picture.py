@@ -109,7 +109,7 @@ def render(scope: Scope, current: ChosenStates) -> list[Any]:
     )
     return [
         lead(sentence, number_control(current)),
-        *map(hint, current.fit.notes),
+        *map(hint, current.cautions),
         # A new key mounts the graph afresh, and it then tells the new timelines what is selected.
         html.Div([graph, lines], className="states-pair", key=secrets.token_hex(4)),
         name_editor(current),

@@ -13,10 +13,12 @@ from learnmap.dashboard.analyses import (
 )
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import card, folded, hint, link_button, notice, row
+from learnmap.dashboard.components.saved_model import saved_model_notice, saved_model_part
 from learnmap.dashboard.jobs import job_panel
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.pages.states.choices import change
 from learnmap.dashboard.pages.states.current import current_states, states_job
+from learnmap.dashboard.pages.states.weeks import has_weeks
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.states import FEWEST_STATES, MOST_STARTS, MOST_STATES, STATES, ChosenStates
 from learnmap.pipelines.logs.pace import PACE
@@ -30,25 +32,45 @@ INVITATION = (
 )
 ONE_ACTION = "Hidden states differ in what learners do in them, so they need two actions or another channel."
 SWITCHES = {
+    "grow": "Stop where more states gain little",
     "combine": "Combine the channels into one",
     "left_to_right": "Left to right: no return to an earlier state",
     "one_start_state": "Every session starts in state 1",
 }
 
 
-def once_fitted(render: Callable[[Scope, ChosenStates], list[Any]]) -> Callable[[Scope], list[Any]]:
-    """A tab that shows the search until it has a result."""
+def once_fitted(
+    render: Callable[[Scope, ChosenStates], list[Any]], *, always: bool = False
+) -> Callable[[Scope], list[Any]]:
+    """Make a tab that shows the search and then its states, but useless ones only if `always`."""
 
-    def tab(scope: Scope) -> list[Any]:
+    def body(scope: Scope) -> list[Any]:
         if current := current_states(scope):
-            return [*render(scope, current), _settings(scope)]
+            return render(scope, current) if always or current.is_shown else [_adds_nothing(scope, current)]
         job = states_job(scope)
         if job.settings.channels == ("action",) and np.count_nonzero(class_model(scope).frequencies) < 2:
             recode = link_button("Choose the actions", scope.link("/data/actions"))
-            return [notice("There is only one action", ONE_ACTION, recode), _settings(scope)]
-        return [job_panel(job, "Find hidden states", INVITATION, button="Find states"), _settings(scope)]
+            return [notice("There is only one action", ONE_ACTION, recode)]
+        return [job_panel(job, "Find hidden states", INVITATION, button="Find states")]
 
-    return tab
+    return lambda scope: [*saved_model_notice(scope, STATES), *body(scope), _settings(scope)]
+
+
+def _adds_nothing(scope: Scope, current: ChosenStates) -> html.Section:
+    instead = ("See every learner's weeks", "/states") if has_weeks(scope) else ("See the map", "/map")
+    return notice(
+        "The map says it all",
+        current.worth.reason,
+        link_button(instead[0], scope.link(instead[1])),
+        link_button("Why?", scope.link("/states/number")),
+        dmc.Button("Show them anyway", id="states-anyway", variant="default"),
+    )
+
+
+@callback(Input("states-anyway", "n_clicks"), SCOPE, prevent_initial_call=True)
+def show_anyway(clicks: int | None, scope: ScopeData) -> None:
+    if clicks:
+        change(Scope.of(scope), anyway=True)
 
 
 def _channels(scope: Scope) -> list[str]:
@@ -125,7 +147,8 @@ def _settings(scope: Scope) -> html.Section:
             ),
             hint("Pace is the time since the previous action. Fixed zeros need one number of states to try."),
             row(dmc.Button("Fit with these settings", id="search-again", variant="default")),
-        )
+        ),
+        saved_model_part(scope, STATES),
     )
 
 
@@ -184,7 +207,7 @@ def search_again(clicks: int | None, *values: Any) -> None:
     }
     scope = Scope.of(data)
     before = states_job(scope)
-    change(scope, **search, **dict(zip(SWITCHES, switches, strict=True)), shown=None)
+    change(scope, **search, **dict(zip(SWITCHES, switches, strict=True)), shown=None, model=None)
     if (job := states_job(scope)).key != before.key:
         before.cancel()
     job.start()

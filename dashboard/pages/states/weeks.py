@@ -9,6 +9,7 @@ from learnmap.dashboard.components.analysis_section import with_result
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
 from learnmap.dashboard.components.parts import card, columns, file_button, folded, hint, lead
+from learnmap.dashboard.components.saved_model import saved_model_notice, saved_model_part
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.learners.who import learner_link
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
@@ -73,7 +74,10 @@ def _comebacks(weeks: Weeks) -> html.Section:
     return card(body, title="Coming back", about=about)
 
 
-render = with_result(WEEKS, _show, "Sorting each learner's weeks from away to active.")
+def render(scope: Scope) -> list[Any]:
+    body = with_result(WEEKS, _show, "Sorting each learner's weeks from away to active.")(scope)
+    shown = body if isinstance(body, list) else [body]
+    return [*saved_model_notice(scope, WEEKS), *shown, saved_model_part(scope, WEEKS)]
 
 
 @callback(Input("weeks-timeline", "clickData"), SCOPE, prevent_initial_call=True)

@@ -5,31 +5,79 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.core.definition import Definition, Given, Result, Saved
-from learnmap.pipelines.inference.tactics.cluster_names import numbered_if_alike
+from learnmap.pipelines.analyses.core.settings import LARGEST_SAVED_MODEL
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.models.naming import numbered_if_alike
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.models.results.fitted import Fit, Selection
+    from learnmap.pipelines.models.data.dataset import Dataset
+    from learnmap.pipelines.models.model import Model
+    from learnmap.pipelines.models.results.fitted import Criterion, Fit, Selection
+
+APPLIED = "A saved model was applied to this log, and nothing was fitted."
 
 
-class ModelSearch(Definition[Given, Result]):
-    """An analysis that finds a `Selection`. Its settings have `fit_options(sessions)`."""
+class Reusable(Definition[Given, Result]):
+    """An analysis whose model can be saved, and applied to another log as the `model` of its settings."""
 
     is_job = True
     is_portable = True
 
+    def saved_model(self, text: str) -> "Model":
+        """Read a saved model, or refuse one of another kind."""
+        raise NotImplementedError
+
+    def model_to_save(self, result: Result) -> "Model":
+        """Return the model that is shown, with the user's names in it."""
+        raise NotImplementedError
+
+
+class ModelSearch(Reusable[Given, Result]):
+    """An analysis that finds a `Selection`."""
+
     def run(self, settings: Any, analysis: Analysis) -> "Selection":
-        return search(analysis.sessions, analysis, **settings.fit_options(analysis.sessions))
+        if settings.model:
+            return applied(self.saved_model(settings.model), analysis.sessions)
+        return self.search(settings, analysis)
+
+    def search(self, settings: Any, analysis: Analysis) -> "Selection":
+        raise NotImplementedError
 
     def save(self, found: "Selection") -> Saved:
         return saved_fits(found)
 
     def load(self, saved: Saved, sessions: Sequences) -> "Selection":
         return loaded_fits(saved, sessions)
+
+
+def model_text(content: bytes) -> str:
+    """Return a saved model's file as the text that settings hold."""
+    if len(content) > LARGEST_SAVED_MODEL:
+        raise LearnmapError(
+            f"A saved model of over {LARGEST_SAVED_MODEL >> 20} MB can only be applied in Python. "
+            "Check that this is the right file."
+        )
+    return content.decode("utf-8-sig", "replace") or "empty"
+
+
+def applied(model: "Model", sessions: Sequences) -> "Selection":
+    """Return a saved model's scores as the only fit of a selection. What it never saw counts as missing."""
+    from learnmap.pipelines.models.search.racing import SearchReport
+
+    nothing = dict.fromkeys(("starts", "perturbed", "starts_at_best", "iterations"), 0)
+    report = SearchReport(converged=True, timed_out=False, sampled=False, **nothing)
+    scored = model.score(sessions)
+    if not np.isfinite(scored.loglik):
+        raise LearnmapError(
+            "The saved model's fixed zeros rule out some sessions of this log. Fit a new one."
+        )
+    return _selection([scored.model], scored.data, [{"search": asdict(report)}], "bic", 0.0)
 
 
 def search(sessions: Sequences, analysis: Analysis, **options: Any) -> "Selection":
@@ -53,6 +101,7 @@ def saved_fits(found: "Selection") -> Saved:
     """Return the stored form of fits without weights."""
     fits = [
         {"model": one.model.to_json(), "search": asdict(one.search), "held_out": one.held_out}
+        | ({"soundness": asdict(soundness)} if (soundness := getattr(one, "soundness", None)) else {})
         for one in found.fits
     ]
     return Saved({"fits": fits, "criterion": found.criterion, "seconds": found.seconds})
@@ -62,27 +111,33 @@ def loaded_fits(saved: Saved, sessions: Sequences) -> "Selection":
     """Apply stored models to the sessions that they were fitted to."""
     from learnmap.pipelines.models.building import model_from_json
     from learnmap.pipelines.models.data.channels import ACTION
-    from learnmap.pipelines.models.results.fitted import Fit, Selection
-    from learnmap.pipelines.models.search.racing import SearchReport
 
-    records, seconds = saved.data["fits"], saved.data["seconds"]
+    records = saved.data["fits"]
     models = [model_from_json(record["model"]) for record in records]
     # Through a read-only link, the model may name an action whose name is hidden from the sessions.
-    for channel in models[0].channels:
+    for channel in models[0].channels if records[0]["search"]["starts"] else ():
         if channel.columns == (ACTION,) and channel.symbols != sessions.actions:
-            raise ValueError("The model has other actions than the sessions.")
+            raise LearnmapError("The model has other actions than the sessions.")
     data = models[0].score(sessions).data
-    fits = tuple(
-        Fit(
-            model=model,
-            data=data,
-            search=SearchReport(**one["search"]),
-            seconds=seconds,
-            held_out=one["held_out"],
-        )
-        for model, one in zip(models, records, strict=True)
-    )
-    return Selection(fits=fits, criterion=saved.data["criterion"], seconds=seconds)
+    return _selection(models, data, records, saved.data["criterion"], saved.data["seconds"])
+
+
+def _selection(
+    models: "list[Model]", data: "Dataset", records: list[Any], criterion: "Criterion", seconds: float
+) -> "Selection":
+    from learnmap.pipelines.models.results.fitted import Fit, Selection
+    from learnmap.pipelines.models.search.racing import SearchReport
+    from learnmap.pipelines.models.tactics.model import Soundness, TacticFit, TacticModel, TacticSelection
+
+    def fit(model: "Model", record: Any) -> Any:
+        parts = {"data": data, "search": SearchReport(**record["search"]), "seconds": seconds}
+        if isinstance(model, TacticModel):
+            soundness = Soundness(**record["soundness"]) if "soundness" in record else None
+            return TacticFit(model=model, soundness=soundness, **parts)  # type: ignore[arg-type]
+        return Fit(model=model, held_out=record.get("held_out"), **parts)  # type: ignore[arg-type]
+
+    kind = TacticSelection if isinstance(models[0], TacticModel) else Selection
+    return kind(fits=tuple(map(fit, models, records)), criterion=criterion, seconds=seconds)
 
 
 def fingerprint(fit: "Fit") -> str:

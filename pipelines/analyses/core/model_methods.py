@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -41,13 +41,20 @@ class Modelling:
 
 def about_model(modelling: Modelling) -> Iterator[str]:
     fit, model = modelling.fit, modelling.fit.model
+    if fit.applied:
+        yield f"A saved model ({model.title}) was applied without fitting, with unseen actions as missing."
+        return
+    if hasattr(fit, "soundness"):
+        yield from _about_tactics(modelling)
+        yield from _about_covariates(fit)
+        return
     yield _fitting(modelling)
     if any(PACE in channel.columns for channel in model.channels):
         yield f"The limits of pace were {' and '.join(model.channels[0].pace)}."
     if (fit.data.weights != 1).any():
         yield "Sessions were weighted."
-    if fit.left_out:
-        yield f"The model left out {counted(len(fit.left_out), 'learner')} for lack of a covariate."
+    if modelling.request.grown:
+        yield "Each number of states started from the one below, until another had stopped gaining."
     if modelling.request.from_start:
         yield "The first start was the analyst's own."
     if modelling.among and modelling.among.fits[1:]:
@@ -61,20 +68,51 @@ def about_model(modelling: Modelling) -> Iterator[str]:
         yield "Starts were compared on a sample, and the best were fitted to all the data."
     if fit.search.timed_out:
         yield "A time limit ended the search."
+    yield from _about_covariates(fit)
+    if modelling.decoded:
+        yield "States were decoded by the Viterbi algorithm."
+
+
+def _about_tactics(modelling: Modelling) -> Iterator[str]:
+    fit: Any = modelling.fit
+    manner = ", its length and its transitions" * fit.model.has_manner
+    yield (
+        "Sessions were clustered by a mixture of multinomials over each session's counts of actions"
+        f"{manner}, with navigation left out and a count taken as log2(1 + count). It was fitted by EM "
+        f"(Dempster et al., 1977; seed {modelling.request.seed})"
+        f"{', on a sample of the sessions' * fit.search.sampled}."
+    )
+    if fit.model.look_ins is not None:
+        yield "Sessions with nothing but navigation formed a cluster of their own."
+    size = counted(len(fit.model.clusters), "cluster")
+    yield (
+        f"The analyst chose {size}."
+        if modelling.by == "analyst"
+        else f"The model with {size} had the most tactics that were both distinct and stable."
+    )
+    if fit.soundness.difference is not None and fit.soundness.stability is not None:
+        yield (
+            "Models fitted to random halves of the learners sorted the sessions that were not look-ins "
+            f"with a mean adjusted Rand index (Hubert & Arabie, 1985) of {fit.soundness.stability:.2f}."
+        )
+
+
+def _about_covariates(fit: "Fit") -> Iterator[str]:
+    model = fit.model
+    if fit.left_out:
+        yield f"The model left out {counted(len(fit.left_out), 'learner')} for lack of a covariate."
     if model.design.covariates and model.clusters[1:]:
         yield (
             f"Membership was regressed on {quoted(one.name for one in model.design.covariates)} within the "
             "model, with standard errors from the full information matrix"
             f"{', robust by learner' * fit.robust}."
         )
-    if modelling.decoded:
-        yield "States were decoded by the Viterbi algorithm."
 
 
 def _fitting(modelling: Modelling) -> str:
     model, tried = modelling.fit.model, modelling.tried
     limits = "".join(f", {limit}" for limit in _limits(model))
-    states = _numbers(count for one in tried for count in one.layout.states.tolist())
+    states = _numbers(count for one in tried for count in one.shape.states.tolist())
     how = (
         f"fitted by EM (Dempster et al., 1977; seed {modelling.request.seed}) "
         f"to {quoted(channel.name for channel in model.channels)}."
@@ -95,10 +133,10 @@ def _fitting(modelling: Modelling) -> str:
 
 def _limits(model: "Model") -> Iterator[str]:
     """Read from the fixed zeros, however they were asked for."""
-    from learnmap.pipelines.models.layout import moves
+    from learnmap.pipelines.models.vector import moves
 
-    fixed = 1 - model.layout.allowed
-    blocks = [moves(model.layout, fixed, cluster) for cluster in range(len(model.clusters))]
+    fixed = 1 - model.shape.allowed
+    blocks = [moves(model.shape, fixed, cluster) for cluster in range(len(model.clusters))]
     backwards = [block[1:][np.tril_indices(block.shape[1], -1)] for block in blocks]
     named = {"left to right": backwards, "starting in the first state": [block[0, 1:] for block in blocks]}
     others = total = int(fixed.sum())
@@ -113,9 +151,9 @@ def _limits(model: "Model") -> Iterator[str]:
 
 def _choice(modelling: Modelling, among: "Selection") -> str:
     model, folds = modelling.fit.model, modelling.request.folds
-    sizes = model.layout.states.tolist()
+    sizes = model.shape.states.tolist()
     size = counted(len(sizes), "cluster") if modelling.is_mixture else counted(sizes[0], "state")
-    if modelling.is_mixture and len({one.layout.states.max() for one in modelling.tried}) > 1:
+    if modelling.is_mixture and len({one.shape.states.max() for one in modelling.tried}) > 1:
         size += f" of {counted(max(sizes), 'state')}"
     held_out = "leave-one-out" if folds == "leave-one-out" else f"{folds} folds"
     criterion = {"bic": BIC, "aic": "AIC", "held_out": f"The likelihood of held-out learners ({held_out})"}[

@@ -15,6 +15,9 @@ _SHOWN = "only shown"
 # Marks a setting that chooses, names or draws what was found. Changing it runs nothing again.
 Shown = Annotated[Value, _SHOWN]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+LARGEST_SAVED_MODEL = 2**21
+# The text of a saved model, which is applied in place of a fit.
+SavedModel = Annotated[str, Field(max_length=LARGEST_SAVED_MODEL)] | None
 
 
 class Settings(Written):

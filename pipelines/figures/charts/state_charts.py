@@ -28,6 +28,8 @@ def about_time(decoded: Decoded) -> str:
 
 def about_number(table: pd.DataFrame, proposed: int) -> str:
     """Why a number of states is proposed. `table` is a selection's."""
+    if "chain_bic" in table and (lead := table["bic"].min() - table["chain_bic"].iloc[0]) >= 0:
+        return f"For its size, the plain map of actions fits better than any states (by {lead:,.0f} in BIC)."
     states = table["states"].tolist()
     best = states[int(table["bic"].to_numpy().argmin())]
     if len(states) == 1:
@@ -61,6 +63,10 @@ def states_plot(table: pd.DataFrame, chosen: int, *, dark: bool = False) -> go.F
         )
         for column, colour, dash, size in (("bic", COLOURS[0], "solid", 9), ("aic", NEUTRAL, "dot", 6))
     ]
+    if "chain_bic" in table:
+        level = {"x": [states[0], states[-1]], "y": [table["chain_bic"].iloc[0]] * 2, "mode": "lines"}
+        style = {"color": COLOURS[2], "dash": "dash"}
+        lines.append(go.Scatter(**level, name="BIC of the plain map", line=style, hovertemplate="%{y:,.1f}"))
     ring = go.Scatter(
         x=[chosen],
         y=[table["bic"].iloc[states.index(chosen)]],

@@ -1,4 +1,4 @@
-"""The map of one cluster, from the model's own probabilities, on the class's layout."""
+"""The map of one cluster, and its difference from the class's."""
 
 from dataclasses import replace
 
@@ -6,45 +6,54 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.figures.maps.difference_map import difference_scene
+from learnmap.pipelines.figures.maps.layout import lay_out
 from learnmap.pipelines.figures.maps.markov_map import FEWEST_EXITS, LEGEND, THIN_EVIDENCE, probability_text
 from learnmap.pipelines.figures.maps.scene import Edge, Node, Reading, Scene
 from learnmap.pipelines.figures.maps.view import MapView
-from learnmap.pipelines.figures.palette import NEUTRAL
+from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
 from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.models.markov import MarkovModel
 
 # What follows an action that a cluster hardly uses says little about it, yet would get the thickest arrows.
 RARE = 0.02
+USED, MOST_IN_A_TACTIC = 0.03, 8  # an action's share of the events, to be on a tactic's own map
 VIEW = MapView(hide_below=0.1, fade_below=0.2, keep_strongest=False)
 DIFFERENCE_VIEW = MapView(hide_below=0.1, fade_below=0, keep_strongest=False)
 
 
 def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene:
-    """Return the map of one cluster in a mixture of chains.
-
-    Counts are expected ones, in which a session counts by its probability.
-    """
-    counts, initial = clusters.fit.transition_counts(cluster), clusters.fit.model.initial(cluster)
+    """Return the map of one cluster. In a mixture of chains a session counts by its probability."""
+    counts, initial = clusters.fit.transition_counts(cluster), clusters.fit.initial(cluster)
     exits, probabilities = counts.sum(axis="columns"), _common_rows(clusters, cluster)
-    members = MarkovModel(clusters.members(cluster))
-    use = members.frequencies / max(members.n, 1)
-    nodes = tuple(_node(node, use[node.name], initial[node.name]) for node in class_scene.drawn_nodes)
-    drawn = list(class_scene.layout.names)
-    table, expected = probabilities.loc[drawn, drawn].to_numpy(), counts.loc[drawn, drawn].to_numpy()
+    use, layout = clusters.actions.iloc[cluster], class_scene.layout
+    # Tactics differ in their actions, so each has only its own. Chains are compared arrow by arrow.
+    own_layout = clusters.by_purpose and use.any()
+    drawn = _used(use) if own_layout else list(layout.names)
+    colours = action_colours(clusters.sequences.actions)
+    nodes = tuple(_node(name, colours.get(name), use.get(name, 0), initial.get(name, 0)) for name in drawn)
+    table, expected = (one.reindex(index=drawn, columns=drawn).to_numpy() for one in (probabilities, counts))
     edges = tuple(
         _edge(drawn[one], drawn[other], float(table[one, other]), expected[one, other], exits[drawn[one]])
         for one, other in zip(*np.nonzero((expected >= 0.5) & ~np.isnan(table)), strict=True)
     )
+    hidden = () if own_layout else (node for node in class_scene.nodes if node.name not in drawn)
     return Scene(
-        nodes=(*nodes, *(node for node in class_scene.nodes if node.name not in drawn)),
+        nodes=(*nodes, *hidden),
         edges=edges,
-        layout=class_scene.layout,
+        layout=lay_out(nodes, [one for one in edges if one.weight >= VIEW.hide_below])
+        if own_layout
+        else layout,
         title=clusters.names[cluster],
         measures={"probability": "Probability"},
         legend=(*LEGEND, THIN_EVIDENCE) if any(edge.dash == "dashed" for edge in edges) else LEGEND,
         transitions=int(counts.round().to_numpy().sum()),
         view=VIEW,
     )
+
+
+def _used(shares: pd.Series) -> list[str]:
+    commonest = shares.sort_values(ascending=False, kind="stable")[:MOST_IN_A_TACTIC]
+    return commonest.index[commonest >= min(USED, commonest.iloc[0] / 4)].tolist()
 
 
 def cluster_difference_scene(
@@ -55,9 +64,9 @@ def cluster_difference_scene(
     It describes and does not test, because these very edges formed the clusters.
     """
     scene = difference_scene(
-        _common_rows(clusters, cluster),
+        _common_rows(clusters, cluster).reindex_like(everyone.probabilities),
         everyone.probabilities,
-        clusters.fit.model.initial(cluster),
+        clusters.fit.initial(cluster).reindex_like(everyone.initial).fillna(0),
         everyone.initial,
         names=(clusters.names[cluster], "the class"),
         layout=class_scene.layout,
@@ -70,11 +79,11 @@ def _common_rows(clusters: Clusters, cluster: int) -> pd.DataFrame:
     return clusters.fit.transitions(cluster).where((exits >= max(RARE * exits.sum(), 0.5)), axis="index")
 
 
-def _node(node: Node, share: float, initial: float) -> Node:
+def _node(name: str, colour: str | None, share: float, initial: float) -> Node:
     use = f"{share:.0%} of events in this cluster" if share >= RARE else f"Rare here: {share:.1%} of events"
-    return replace(
-        node,
-        colour=node.colour if share >= RARE else NEUTRAL,
+    return Node(
+        name=name,
+        colour=colour if colour and share >= RARE else NEUTRAL,
         note=f"{share:.0%} of events" if share >= RARE else "rare here",
         ring=initial,
         tooltip=(use, f"Starts {initial:.1%} of its sessions"),

@@ -14,6 +14,7 @@ from learnmap.pipelines.figures.palette import NEUTRAL
 from learnmap.pipelines.figures.timelines.raster import SHADES, Grid, shades
 from learnmap.pipelines.figures.timelines.tracks import Track
 from learnmap.pipelines.inference.timelines.rows import Positions, Rows
+from learnmap.pipelines.logs.wording import counted
 
 Spec = dict[str, Any]
 OPACITIES = (0.08, *np.linspace(0.25, 1, SHADES - 1).round(2).tolist())
@@ -162,10 +163,11 @@ def _row_axis(rows: Rows, grid: Grid, height: int) -> Spec:
     if rows.names is not None and grid.depth == 1:
         names = [rows.names[rows.order[place]] for place in seen]
         axis["labelalias"] = {f"{place + 1:,}": plain_text(names[place - grid.top]) for place in seen}
-        if len(seen) <= fitting or not rows.sections:
-            every = 1 if len(seen) <= fitting else ceil(2 * len(seen) / fitting)
-            ticks = [plain_text(name, LONGEST_TICK) for name in names[::every]]
-            return axis | {"tickvals": [place + 1 for place in seen[::every]], "ticktext": ticks}
+        if len(seen) <= fitting:
+            ticks = [plain_text(name, LONGEST_TICK) for name in names]
+            return axis | {"tickvals": [place + 1 for place in seen], "ticktext": ticks}
+        if not rows.sections:  # every tenth name of a sorted class would say nothing
+            return axis | {"title": {"text": counted(len(seen), rows.noun)}, "showticklabels": False}
     if not rows.sections:
         return axis | {"title": {"text": f"{rows.noun.capitalize()}s"}, "dtick": 1 if len(seen) < 8 else None}
     bounds = np.cumsum([0, *(size for _, size in rows.sections)]).clip(grid.top, grid.bottom).tolist()

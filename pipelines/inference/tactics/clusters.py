@@ -25,8 +25,10 @@ TYPICAL_LENGTHS = (0.5, 0.25, 0.75, 0.9)  # quantiles
 
 def propose_clusters(selection: "Selection") -> "Fit":
     """Return the lowest BIC among the candidates whose every cluster holds 2% of the units, or else the
-    smallest.
+    smallest. Among tactics it is their `best`.
     """
+    if hasattr(selection.fits[0], "soundness"):
+        return selection.best
     sound = [fit for fit in selection.fits if fit.sizes["share"].min() >= SMALLEST_SHARE]
     return min(sound, key=lambda fit: fit.bic) if sound else min(selection.fits, key=lambda fit: fit.df)
 
@@ -61,6 +63,47 @@ class Clusters(Result):
     def sizes(self) -> pd.DataFrame:
         """Return the `count` and the `share` of each cluster."""
         return self.named(self.fit.sizes[["count", "share"]]).astype({"count": int})
+
+    @property
+    def by_purpose(self) -> bool:
+        """Tell whether these come from the model of tactics, and not from a mixture of chains."""
+        return hasattr(self.fit.model, "traits")
+
+    @property
+    def stability(self) -> float | None:
+        """Return how well two random halves of the class agree on these tactics, as an adjusted Rand index.
+
+        It is None for a mixture of chains, for a saved model and for more tactics than are distinct.
+        """
+        soundness = getattr(self.fit, "soundness", None)
+        return soundness.stability if soundness else None
+
+    @property
+    def look_ins(self) -> int | None:
+        """Return the position of the cluster whose sessions hold nothing but navigation, if there is one."""
+        return getattr(self.fit.model, "look_ins", None)
+
+    @cached_property
+    def actions(self) -> pd.DataFrame:
+        """Return each action's share of the events of each cluster."""
+        sequences, size = self.sequences, len(self.sequences.actions)
+        cells = (np.repeat(self.codes, sequences.lengths) * size + sequences.codes)[
+            sequences.codes != MISSING
+        ]
+        counts = np.bincount(cells, minlength=len(self.names) * size).reshape(-1, size)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return pd.DataFrame(shares, pd.Index(self.names, name="cluster"), sequences.actions)
+
+    @cached_property
+    def profiles(self) -> pd.DataFrame:
+        """Return each cluster's `sizes`, its number of learners, and its median events and minutes."""
+        sequences = self.sequences
+        sessions = pd.DataFrame({"median events": sequences.lengths})
+        if sequences.log.clock != "steps":
+            spans = sequences.times[sequences.offsets[1:] - 1] - sequences.times[sequences.offsets[:-1]]
+            sessions["median minutes"] = spans / np.timedelta64(1, "m")
+        medians = sessions.groupby(self.codes).median().reindex(range(len(self.names)))
+        return self.sizes.assign(learners=(self.mix > 0).sum()).join(medians.set_axis(self.names))
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table of the fit, with these names in place of "Cluster 1" and so on."""
@@ -113,7 +156,8 @@ class Clusters(Result):
         """Return the fit's coefficients, with `q` and `significant` for all but intercepts and undetermined
         ones.
 
-        `step` is a fair amount of each term to compare by: 1 for a level, and a number's standard deviation.
+        `step` is a fair amount of each term to compare by: 1 for a level, and a number's standard deviation
+        among the learners.
         """
         table = self.fit.coefficients(reference=self.position(reference))
         is_effect = np.tile([bool(term) for term in self.fit.model.design.terms], len(self.names) - 1)
@@ -121,7 +165,7 @@ class Clusters(Result):
         q = np.full(len(table), np.nan)
         q[tested] = benjamini_hochberg(table["p"].to_numpy()[tested])
         names = dict(zip(self.fit.model.clusters, self.names, strict=True))
-        design = self.fit.model.design.matrix(self.fit.data.covariates)
+        design = self.fit.model.design.matrix(self.fit.data.learners_covariates)
         step = np.where(np.isin(design, (0, 1)).all(axis=0), 1, design.std(axis=0))
         table = table.rename(index=names, level="cluster").reset_index()
         return table.assign(q=q, significant=q <= ALPHA, step=np.tile(step, len(self.names) - 1))

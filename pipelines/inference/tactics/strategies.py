@@ -1,22 +1,22 @@
 """Learners grouped by their mix of tactics, and whether their grades differ."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.permutation import ALPHA
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, holm
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import Clusters
-from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.inference.tactics.mixes import are_apart, fitted_groups, proposed_groups
 from learnmap.pipelines.models.naming import marks, numbered_if_alike
 from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import find_column
 
-MOST_STRATEGIES = 4
-SMALLEST_SHARE = 0.05
-STARTS = 16
+MOST_STRATEGIES = 6
+CLEARLY_MORE, CLEARLY_OTHER_MIX = 1.5, 0.08  # times the sessions; the share of them that differs in tactic
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,6 +38,24 @@ class StrategyGrades(Result):
         """Return the rows of `table` for the strategies with enough learners to test."""
         return self.table[self.table["learners"] >= FEWEST_LEARNERS]
 
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """Return a Mann-Whitney test of every two strategies, with `p` corrected by Holm's method.
+
+        `higher` is the chance that a learner of the first has the higher grade, with ties counted as half.
+        """
+        from scipy.stats import mannwhitneyu
+
+        grades, medians = self.values.groupby("strategy", observed=True)["grade"], self.table["median"]
+        rows = []
+        for pair in combinations(() if np.isnan(self.p) else self.tested.index, 2):
+            first, second = map(grades.get_group, pair)
+            test = mannwhitneyu(first, second)
+            higher = test.statistic / (len(first) * len(second))
+            rows.append((*pair, medians[pair[0]] - medians[pair[1]], higher, test.pvalue))
+        table = pd.DataFrame(rows, columns=["first", "second", "median difference", "higher", "p"])
+        return table.assign(p=holm(table["p"].to_numpy(float))) if rows else table
+
     def __repr__(self) -> str:
         test = "not tested" if np.isnan(self.p) else f"Kruskal-Wallis p = {self.p:.4f}"
         return f"{self.column} by strategy: {test}\n{self.table.to_string()}"
@@ -45,13 +63,14 @@ class StrategyGrades(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Strategies(Result):
-    """Strategies are groups of learners who use a similar mix of tactics.
+    """Strategies are groups of learners with a similar number of sessions and mix of tactics.
 
     Where each learner is in just one cluster, the strategies are the clusters themselves.
     """
 
     clusters: Clusters
     of_learner: pd.Series  # categorical, for each learner with a session
+    apart: bool = True  # False if the number was given, and only cuts a continuum into pieces
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -97,65 +116,38 @@ class Strategies(Result):
         return f"<Strategies: {', '.join(f'{name} ({size:,})' for name, size in self.sizes.items())}>"
 
 
-def strategies(clusters: Clusters, *, seed: int = 0) -> Strategies:
-    """Fit mixtures of 1 to 4 multinomials to the learners' counts of tactics, and choose by BIC."""
-    mix = clusters.mix
-    if clusters.are_tactics:
-        codes = _grouped(clusters, seed)
-        names = _names(mix.groupby(codes).sum().to_numpy(), clusters.names)
+def strategies(clusters: Clusters, *, count: int | None = None, seed: int = 0) -> Strategies:
+    """Group the learners by their number of sessions and their mix of tactics.
+
+    Without a `count` there are 1 to 4 strategies, and a class whose learners form a continuum has one.
+    """
+    mix, apart = clusters.mix, True
+    counts = mix.to_numpy()
+    if count is not None and not (isinstance(count, int) and 1 <= count <= MOST_STRATEGIES):
+        raise LearnmapError(f"The number of strategies must be a whole number from 1 to {MOST_STRATEGIES}.")
+    if not clusters.are_tactics:
+        codes, names = counts.argmax(axis=1), clusters.names
     else:
-        codes, names = mix.to_numpy().argmax(axis=1), clusters.names
-    return Strategies(
-        clusters, pd.Series(pd.Categorical.from_codes(codes, names), mix.index, name="strategy")
-    )
+        codes = proposed_groups(counts, seed) if count is None else fitted_groups(counts, count, seed)[0]
+        names, apart = _names(counts, codes, clusters.names), are_apart(counts, codes, seed)
+    of_learner = pd.Series(pd.Categorical.from_codes(codes, names), mix.index, name="strategy")
+    return Strategies(clusters, of_learner, apart)
 
 
-def _grouped(clusters: Clusters, seed: int) -> np.ndarray:
-    from learnmap.pipelines.models.fitting import fit
-
-    learners, tactics = clusters.mix.shape
-    fewest = max(FEWEST_LEARNERS, SMALLEST_SHARE * learners)
-    most = min(MOST_STRATEGIES, int(learners // fewest))
-    if most < 2 or tactics < 2:
-        return np.zeros(learners, int)
-    fits = fit(
-        _as_events(clusters), clusters=range(1, most + 1), per="learner", starts=STARTS, seed=seed
-    ).fits
-
-    def bic(loglik: float, count: int) -> float:
-        """The engine's counts transitions, of which there are none here, and events rather than learners."""
-        return -2 * loglik + (count * tactics - 1) * np.log(learners)
-
-    sound = [one for one in fits if one.sizes["count"].min() >= fewest]
-    best = min(sound, key=lambda one: bic(one.loglik, len(one.sizes)))
-    return best.assignments.cat.codes.to_numpy()
-
-
-def _as_events(clusters: Clusters) -> Sequences:
-    """Each session as a sequence of one event, its tactic. A chain over these is a multinomial."""
-    sessions, count = clusters.sequences, len(clusters.sequences)
-    events = sessions.log.events[["learner", "time", "case", "row"]].iloc[
-        sessions.rows[sessions.offsets[:-1]]
-    ]
-    tactic = pd.Categorical.from_codes(clusters.codes, clusters.fit.model.clusters)
-    return replace(
-        sessions,
-        log=replace(sessions.log, events=events.assign(action=tactic).reset_index(drop=True)),
-        codes=clusters.codes.astype(np.int32),
-        offsets=np.arange(count + 1),
-        rows=np.arange(count),
-    )
-
-
-def _names(mixes: np.ndarray, tactics: tuple[str, ...]) -> tuple[str, ...]:
-    """After the tactic that each leans to most, against the class; and the next, where two lean alike."""
-    if len(mixes) == 1:
+def _names(counts: np.ndarray, codes: np.ndarray, tactics: tuple[str, ...]) -> tuple[str, ...]:
+    """Name each strategy after what clearly sets it apart: its number of sessions, a tactic, or both."""
+    if not codes.any():
         return ("Everyone",)
-    leanings = [np.argsort(-marks(mix, mixes.sum(axis=0)), kind="stable") for mix in mixes]
-    firsts = [leaning[0] for leaning in leanings]
-    return numbered_if_alike(
-        [
-            f"Leans to {tactics[first]}" + (f", then {tactics[second]}" if firsts.count(first) > 1 else "")
-            for first, second, *_ in leanings
-        ]
-    )
+    groups = [counts[codes == one] for one in range(codes.max() + 1)]
+    amounts = np.log([np.median(one.sum(axis=1)) for one in groups])
+    mixes = np.array([one.sum(axis=0) / one.sum() for one in groups])
+    names = []
+    for amount, mix in zip(amounts - amounts.mean(), mixes, strict=True):
+        parts = []
+        if 2 * abs(amount) >= np.log(CLEARLY_MORE):
+            parts.append("Many sessions" if amount > 0 else "Few sessions")
+        if np.abs(mix - mixes.mean(axis=0)).sum() / 2 >= CLEARLY_OTHER_MIX:
+            tactic = tactics[marks(mix, mixes.mean(axis=0)).argmax()].removeprefix("Mostly ")
+            parts.append(f"{'more' if parts else 'More'} {tactic}")
+        names.append(", ".join(parts) or "In between")
+    return numbered_if_alike(names)

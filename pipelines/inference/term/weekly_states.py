@@ -24,6 +24,8 @@ AWAY = "Away"
 ACTIVE_NAMES = {2: ("Light", "Active"), 3: ("Light", "Steady", "Very active")}
 FEWEST_LEARNERS, FEWEST_PERIODS, MOST_PERIODS = 5, 4, 156
 MOST_WEEKS_FITTED = 20_000  # learner-weeks; the model has at most 33 parameters
+LEVELS = ["0", "1", "2"]
+REGULARITY = ("absent", *LEVELS)
 ENDED = -1  # in `codes`, after the last week of a shorter cohort
 
 
@@ -103,14 +105,13 @@ class Terms:
         regularity, amount, work = (
             self.grid(measure, UNSEEN)[self.in_term] for measure in ("regularity", "amount", "work")
         )
-        levels = ["0", "1", "2"]
-        columns = {"amount": amount} | ({"work": work} if (work != UNSEEN).any() else {})
+        columns = {"amount": amount, "work": work}
         return sequences_from_codes(
             regularity,
             self.in_term.sum(axis=1),
-            ["absent", *levels],
+            REGULARITY,
             columns=pd.DataFrame(
-                {name: pd.Categorical.from_codes(codes, levels) for name, codes in columns.items()}
+                {name: pd.Categorical.from_codes(codes, LEVELS) for name, codes in columns.items()}
             ),
         )
 
@@ -145,7 +146,7 @@ def fit_weeks(terms: Terms, *, seed: int = 0) -> "Model":
     from learnmap.pipelines.models.parameters import Parameters
 
     weeks = terms.observations
-    channels = ["action", *(name for name in ("amount", "work") if name in weeks.log.events)]
+    channels = ["action", *(name for name in ("amount", "work") if weeks.log.events[name].notna().any())]
     away = int((weeks.codes == ABSENT).any())
     weeks = _sample(weeks, seed)
     fits = []
@@ -165,12 +166,33 @@ def _sample(weeks: Sequences, seed: int) -> Sequences:
     # What the sample lacked would get no probability, and leave some learner without a possible path.
     kind = weeks.codes + 1
     for name in ("amount", "work"):
-        if name in weeks.log.events:
-            kind = kind * 5 + weeks.log.events[name].cat.codes.to_numpy() + 1
+        kind = kind * 5 + weeks.log.events[name].cat.codes.to_numpy() + 1
     before = np.roll(kind, 1)
     before[weeks.offsets[:-1]] = 0
     chosen[weeks.event_learner[~pd.Index(kind * 125 + before).duplicated()]] = True
     return weeks.select(chosen)
+
+
+def is_weekly(model: "Model") -> bool:
+    """Tell whether a model is one that `fit_weeks` makes."""
+    names = [channel.name for channel in model.channels]
+    if (
+        model.clusters[1:]
+        or not model.hidden
+        or names not in (["action", "amount"], ["action", "amount", "work"])
+    ):
+        return False
+    if model.channels[0].symbols != REGULARITY or any(
+        {*one.symbols} - {*LEVELS} for one in model.channels[1:]
+    ):
+        return False
+    away = int((model.emissions()["absent"] > 0.5).sum())
+    return away <= 1 and len(model.all_states) - away in ACTIVE_NAMES
+
+
+def check_weekly(model: "Model") -> None:
+    if not is_weekly(model):
+        raise LearnmapError("This saved model holds no weekly states. Choose another file.")
 
 
 def decode_weeks(terms: Terms, model: "Model") -> tuple[tuple[str, ...], Integers, NDArray[np.float64]]:
@@ -180,6 +202,10 @@ def decode_weeks(terms: Terms, model: "Model") -> tuple[tuple[str, ...], Integer
     """
     emitted = [model.emissions(channel=channel.name) for channel in model.channels]
     is_away = emitted[0]["absent"].to_numpy() > 0.5
+    if not is_away.any() and (terms.observations.codes == ABSENT).any():
+        raise LearnmapError(
+            "The saved model comes from a class in which nobody was ever away. Fit a new one."
+        )
     engagement = sum(
         table.to_numpy() @ pd.to_numeric(table.columns, errors="coerce").fillna(0) for table in emitted
     )

@@ -14,6 +14,7 @@ from learnmap.pipelines.inference.term.weekly_states import (
     AWAY,
     ENDED,
     Terms,
+    check_weekly,
     decode_weeks,
     fit_weeks,
     terms_in,
@@ -45,11 +46,16 @@ class Weeks(Result):
     states: tuple[str, ...]  # the least engaged first
     codes: Integers  # (learners, weeks) positions in `states`, or ENDED
     probabilities: NDArray[np.float64]  # (states, states) from one week to the next
+    applied: bool = False  # whether the model was fitted to another log
 
     @classmethod
-    def of(cls, terms: Terms, model: "Model") -> "Weeks":
+    def of(cls, terms: Terms, model: "Model", *, applied: bool = False) -> "Weeks":
+        if applied:
+            check_weekly(model)
         states, codes, probabilities = decode_weeks(terms, model)
-        return cls(terms=terms, model=model, states=states, codes=codes, probabilities=probabilities)
+        return cls(
+            terms=terms, model=model, states=states, codes=codes, probabilities=probabilities, applied=applied
+        )
 
     @property
     def unit(self) -> str:
@@ -216,7 +222,7 @@ class Weeks(Result):
         return "\n".join([f"States, least engaged first: {', '.join(self.states)}.", *self.sentences])
 
 
-def weekly_states(log: EventLog, *, seed: int = 0) -> Weeks:
-    """Fit a hidden Markov model to the learners' weeks, and return everyone's path through its states."""
+def weekly_states(log: EventLog, *, seed: int = 0, model: "Model | None" = None) -> Weeks:
+    """Fit a hidden Markov model to the learners' weeks, or take a saved one, and return everyone's path."""
     terms = terms_in(log)
-    return Weeks.of(terms, fit_weeks(terms, seed=seed))
+    return Weeks.of(terms, model, applied=True) if model else Weeks.of(terms, fit_weeks(terms, seed=seed))

@@ -13,8 +13,10 @@ CLEAR_SHARE, CLEAR_STEP = 0.05, 0.15  # differences in probability that are wort
 
 def state_names(model: Model, cluster: int | str | None = None) -> tuple[str, ...]:
     """Return each state's number, what it emits most in the first channel, and how it differs from any like
-    it.
+    it. A saved model has its own names.
     """
+    if model.state_names and not model.clusters[1:]:
+        return model.state_names
     emissions = model.emissions(cluster)
     tops = [row.nlargest(1 if row.max() >= MOSTLY else 2).index for _, row in emissions.iterrows()]
     names = []

@@ -34,6 +34,11 @@ class Dataset:
     distinct: Units  # for fitting
     kind: Integers  # (units,) which distinct unit each is
 
+    @property
+    def learners_covariates(self) -> pd.DataFrame:
+        """Return the covariates with one row for each learner, however many sequences they have."""
+        return self.covariates.iloc[np.unique(self.learner, return_index=True)[1]]
+
     @cached_property
     def _counted(self) -> dict[int, Units]:
         return {}

@@ -163,13 +163,14 @@ class Selection(Result):
         """Return a row for each of `fits`.
 
         `smallest` is the share of the smallest cluster, and `crispness` the mean probability of a unit's most
-        probable cluster.
+        probable cluster. `chain_bic` is the BIC of `chain`.
         """
         rows = [
             {
                 "clusters": len(fit.model.clusters),
                 "states": int(fit.model.shape.states.max()) if fit.model.hidden else None,
                 **{name: getattr(fit, name) for name in ("loglik", "df", "n", "aic", "bic", "held_out")},
+                "chain_bic": self.chain.bic if self.chain else None,
                 "smallest": fit.sizes["share"].min(),
                 "crispness": fit.sizes["share"] @ fit.classification.to_numpy().diagonal(),
                 **{name: getattr(fit, name) for name in ("converged", "starts", "starts_at_best")},
@@ -183,6 +184,7 @@ class Selection(Result):
         table = self.table.set_axis(["*" if fit is self.best else "" for fit in self.fits])
         table["at best"] = table.pop("starts_at_best").astype(str) + "/" + table.pop("starts").astype(str)
         table = table.drop(columns=[] if self.criterion == "aic" else ["aic"])
+        table = table.drop(columns="chain_bic", errors="ignore")
         if (table["clusters"] == 1).all():
             table = table.drop(columns=["clusters", "smallest", "crispness"])
         lines = [f"Best by {CRITERIA[self.criterion]}: {self.best.model.title}"]

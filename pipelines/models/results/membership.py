@@ -79,9 +79,8 @@ def probabilities_by_level(model: Matrices, data: Dataset) -> pd.DataFrame:
         raise LearnmapError('This model has no covariates. Fit it with some, such as covariates="GPA".')
     rows = {}
     for covariate in model.design.covariates:
-        levels = (
-            covariate.levels or data.covariates[covariate.name].quantile([0.25, 0.5, 0.75]).unique().tolist()
-        )
+        values = data.learners_covariates[covariate.name]
+        levels = covariate.levels or values.quantile([0.25, 0.5, 0.75]).unique().tolist()
         for level in levels:
             prior = model.prior(model.design.matrix(data.covariates.assign(**{covariate.name: level})))
             label = level if isinstance(level, str) else f"{level:.6g}"

@@ -34,12 +34,11 @@ def plain_chain(model: Model, data: Dataset) -> Scored | None:
     return Scored(model=chain, data=data)
 
 
-def one_state_loglik(model: Model, data: Dataset) -> float:
-    """Return the log-likelihood of a hidden model's events if all were drawn from one state."""
-    shape = shape_of([1], model.shape.symbols.tolist(), model.shape.terms)
-    counts = step(shape, data.units_for(shape), data.pooled_weights(), flat(shape)[None]).counts[0]
-    seen = [one[one > 0] for at in range(len(model.channels)) for one in emissions(shape, counts, 0, at)]
-    return float(sum(one @ np.log(one / one.sum()) for one in seen))
+def one_state_loglik(hidden: Scored) -> float:
+    """Return the log-likelihood of a hidden Markov model's events if all were drawn from one state."""
+    shape, counts = hidden.model.shape, hidden.expectations.counts[0]
+    totals = [emissions(shape, counts, 0, channel).sum(axis=0) for channel in range(len(shape.symbols))]
+    return float(sum(one[one > 0] @ np.log(one[one > 0] / one.sum()) for one in totals))
 
 
 def memory_gain(hidden: Scored, chain: Scored) -> float:

@@ -5,6 +5,7 @@ Starts are compared on a sample, and the climb ends where another state has stop
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,15 +26,16 @@ from learnmap.pipelines.models.search.racing import (
     sampled,
     work_per_step,
 )
-from learnmap.pipelines.models.search.running import Runner, Steps
+from learnmap.pipelines.models.search.running import Batch, Runner, Steps
 from learnmap.pipelines.models.vector import free_parameters, in_canonical_order, normalised
 
 SMALLEST_GAIN = 0.05  # of what the best model gains over one state
-EXPLORED_EVENTS = 12_000
+EXPLORED_EVENTS = 16_000
 SPLIT_STARTS, FRESH_STARTS = 3 * WIDTH, WIDTH
-RACE = ((3, 1 / 2), (5, 1 / 2), (15, 1.0))
+RACE = ((4, 1 / 2), (14, 1.0))
 EXPLORING_WORK, MOST_ROUNDS = 1.5e8, 4  # for the rounds of perturbation at each rung
 REFINING_WORK, FEWEST_CYCLES, WHOLE_LOG_CYCLES = 3e8, 12, 3
+APART = 3e-5  # relative; closer log-likelihoods in a sample are taken for one optimum
 SETTLED = 1e-6  # a gain per cycle, relative to the log-likelihood, that changes no choice among the models
 
 
@@ -66,12 +68,12 @@ def climb_ladder(
         search = Search(shape, *small, runner=runner, random=random)
         stage = runner.part(0.6 * place / len(shapes), 0.6 * (place + 1) / len(shapes))
         (found,) = stage.run([_explore(search, rungs[-1] if rungs else None)])
+        found = _optima(found, 3 * WIDTH)
+        if small[0] is not units:
+            (found,) = runner.run([_ranked(search, found, *medium)])
         rungs.append((search, found))
-        if small[0] is units:
-            logliks.append(found.loglik[0])
-        else:
-            whole = step(shape, units, weights, _revived(search, found.parameters[:WIDTH], 0.001))
-            logliks.append((whole.logliks @ weights).max())
+        whole = None if medium[0] is units else step(shape, units, weights, found.parameters[:1])
+        logliks.append(found.loglik[0] if whole is None else whole.logliks[0] @ weights)
         if _has_stopped_gaining(shapes, logliks, marks) or runner.out_of_time:
             break
     stages = [medium, (units, weights)] if medium[0] is not units else [medium]
@@ -87,20 +89,43 @@ def _sample(
 
 
 def _explore(search: Search, below: tuple[Search, Climbs] | None) -> Steps[Climbs]:
-    """Return the optima that were found in the sample, the best first."""
+    """Race splits of the model below and random starts, and by turns perturbations of the best so far."""
     shape, pooled, random = search.shape, search.pooled, search.random
-    starts = starting.at_random(shape, pooled, FRESH_STARTS + SPLIT_STARTS, random)
-    if below:
-        parents = below[0].parents(below[1])[:SPLIT_STARTS]
-        starts[FRESH_STARTS:] = starting.with_another_state(below[0].shape, parents, shape, pooled, random)
-    found = yield from search.race(Climbs.begin(starts), RACE, until=0.5)
-    for _ in range(MOST_ROUNDS):
+    found = Climbs.begin(np.empty((0, shape.size)))
+    for turn in range(MOST_ROUNDS):
+        starts = starting.at_random(shape, pooled, FRESH_STARTS + SPLIT_STARTS, random)
+        if turn % 2:
+            starts[FRESH_STARTS:] = starting.near(shape, search.parents(found)[:SPLIT_STARTS], pooled, random)
+        elif below:
+            parents = below[0].parents(below[1])[:SPLIT_STARTS]
+            starts[FRESH_STARTS:] = starting.with_another_state(
+                below[0].shape, parents, shape, pooled, random
+            )
+        found = Climbs.join([found, (yield from search.race(Climbs.begin(starts), RACE, until=1.0))])
         if search.iterations / WIDTH * search.step_work > EXPLORING_WORK:
             break
-        children = starting.near(shape, search.parents(found), pooled, random)
-        arrivals = yield from search.race(Climbs.begin(children), RACE, until=1.0)
-        found = leaders(Climbs.join([found, arrivals]), 4 * WIDTH)
     return found
+
+
+def _optima(found: Climbs, most: int) -> Climbs:
+    """Return one start for each of the best optima, the best first."""
+    found = leaders(found, len(found.loglik))
+    apart = np.diff(found.loglik, prepend=np.inf) < -max(SAME_OPTIMUM, APART * abs(found.loglik[0]))
+    return found.take(np.flatnonzero(apart)[:most])
+
+
+def _ranked(search: Search, found: Climbs, units: Units, weights: Floats) -> Steps[Climbs]:
+    """Return a sample's optima after one EM step on more events, which may rank them otherwise."""
+    groups = np.split(_revived(search, found.parameters, 0.002), range(WIDTH, len(found.loglik), WIDTH))
+    steps = yield Batch([partial(scored_step, search.shape, units, weights, one) for one in groups], 0.0)
+    logliks, improved = map(np.concatenate, zip(*steps, strict=True))
+    return leaders(Climbs.begin(improved)._replace(loglik=logliks), len(logliks))
+
+
+def scored_step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+    """Return the log-likelihood of each of some parameter vectors, and each after a step of EM."""
+    expected = step(shape, units, weights, parameters)
+    return expected.logliks @ weights, expected.improved
 
 
 def _revived(search: Search, parameters: Floats, share: Floats | float) -> Floats:
@@ -113,13 +138,9 @@ def _refine(
 ) -> Steps[tuple[Floats, SearchReport]]:
     """Take the best optima of the sample to the whole log, by way of a larger sample if it is huge."""
     shape, runner, sample = explored.shape, explored.runner, explored.units is not stages[-1][0]
-    apart = np.diff(found.loglik, prepend=np.inf) < -max(SAME_OPTIMUM, 10 * SETTLED * abs(found.loglik[0]))
-    parameters = found.parameters[np.resize(np.flatnonzero(apart)[: WIDTH // 2], WIDTH)]
-    # Lanes cost nothing, so each optimum is also tried from further back.
-    shares = np.repeat([0.002, 0.05], WIDTH // 2)[:, None]
-    climbs = Climbs.begin(_revived(explored, parameters, shares))
-    if not sample:
-        climbs = Climbs.join([leaders(found, WIDTH // 2), climbs.take(np.arange(WIDTH // 2, WIDTH))])
+    # Lanes cost nothing, so those that no optimum takes start from further back.
+    shares = np.where(np.arange(WIDTH) < len(found.loglik), 0, 0.1)[:, None]
+    climbs = Climbs.begin(_revived(explored, np.resize(found.parameters, (WIDTH, shape.size)), shares))
     iterations = explored.iterations
     for units, weights in stages:
         if units is not stages[0][0]:
@@ -131,10 +152,8 @@ def _refine(
         climbs = yield from search.advance(climbs, cycles, ROUGH if sample else CONVERGED, until=1.0)
         iterations += search.iterations
     best = leaders(climbs, 1)
-    logliks = climbs.loglik if sample else np.append(climbs.loglik, found.loglik[WIDTH // 2 :])
-    starts = explored.started
     vector, report = search.conclude(
-        best, logliks, starts=starts, perturbed=max(starts - SPLIT_STARTS - FRESH_STARTS, 0), sampled=sample
+        best, climbs.loglik, starts=explored.started, perturbed=0, sampled=sample
     )
     report = replace(report, converged=bool(best.gain[0] < SETTLED), iterations=iterations)
     counts = step(shape, *stages[0], vector[None]).counts[0]

@@ -134,7 +134,7 @@ class TacticFit(TacticScores, Fit):
 
     @property
     def _search_notes(self) -> list[str]:
-        return ["The tactics were found in a sample of this large log."] if self.search.sampled else []
+        return []  # `soundness` says how far these can be relied on
 
     def summary(self) -> Summary:
         names = self.model.cluster_names or self.model.own_cluster_names()

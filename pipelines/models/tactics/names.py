@@ -48,7 +48,8 @@ def tactic_names(traits: Traits, actions: Sequence[str], rows: Floats) -> tuple[
 def _by_purpose(words: Sequence[str], mixes: Floats, own: int) -> str:
     mix, lead = mixes[own], int(mixes[own].argmax())
     # An action that another tactic has more of is only background here.
-    company = np.where((mixes.argmax(axis=0) == own) & ~np.isin(words, [words[lead], "Other"]), mix, 0)
+    says_more = [word != "Other" and not f"{word} ".startswith(f"{words[lead]} ") for word in words]
+    company = np.where((mixes.argmax(axis=0) == own) & says_more, mix, 0)
     if company.max() >= ACCOMPANIES:
         return f"{words[lead]} with {words[company.argmax()]}"
     return words[lead] if mix[lead] >= LEADS else f"{words[lead]} and more"
