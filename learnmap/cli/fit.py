@@ -93,6 +93,8 @@ def command(
     in_recipe = one.name in plan.tables
     analysis = analysis_for(inputs, plan)
     settings = analysis.settings(one)
+    if in_recipe and one is CLUSTERS and settings.settled(analysis.sessions).kind == "tactics":
+        print_lines(["This fits chains. For the recipe's tactics, run learnmap tactics."], to_stderr=True)
     usual = settings.fit_options(analysis.sessions)
     if not in_recipe:  # the page's held-out scores choose nothing, and take most of the time
         usual.pop("folds", None)

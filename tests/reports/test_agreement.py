@@ -122,7 +122,9 @@ def test_page_command_library_and_report_agree(app, cli, cli_json, capsys, tmp_p
         exported = current_plan(scope)
         assert [exported.tables[name] for name in names] == [plan.tables[name] for name in names]
 
-    assert cli_json("fit", *options)["loglik"] == pytest.approx(library.clusters.fit.loglik)
+    chains = lm.fit(library.sessions, clusters=3, seed=3)
+    assert cli_json("fit", *options)["loglik"] == pytest.approx(chains.loglik)
+    assert [one["name"] for one in cli_json("tactics", *options)["clusters"]] == list(library.clusters.names)
     assert cli_json("fit", *options, "--states", 3)["loglik"] == pytest.approx(library.state_fit.loglik)
     compared = cli_json("compare", *options, "--paths", "--robustness")
     assert plain(compared["edges"]) == plain(library.comparison.edges.to_dict("records"))
@@ -146,5 +148,5 @@ def test_fit_says_when_the_page_shows_another_model(cli, tmp_path):
     (tmp_path / "recipe.toml").write_text("[clusters]\nmost = 3\ncount = 3")
     log = write_class(tmp_path)[0]
     out = cli("fit", log, "--recipe", tmp_path / "recipe.toml", "--criterion", "bic")[1]
-    assert "The dashboard and the report show the model with 3 clusters" in out
+    assert "the dashboard and the report would show the model with 3 clusters" in out
     assert "For the other, give --clusters 3." in out
