@@ -68,7 +68,7 @@ Cluster = int | str | None
 
 def picture(result: Result, **options: Any) -> Map | Figure:
     drawn = draw(result, **options)
-    return on_paper(drawn) if isinstance(drawn, Figure) else drawn
+    return on_paper(drawn, result) if isinstance(drawn, Figure) else drawn
 
 
 def save_picture(drawn: Map | Figure, path: str | PathLike[str], style: dict[str, Any]) -> None:
