@@ -15,6 +15,7 @@ from learnmap.dashboard.pages import PAGES, projects
 from learnmap.dashboard.pages.activity.live import no_events_yet
 from learnmap.dashboard.pages.data.columns import unreadable
 from learnmap.dashboard.pages.projects.damaged import damage_notice
+from learnmap.dashboard.pages.projects.gone_columns import gone_columns_caution
 from learnmap.dashboard.pages.projects.menu import project_menu
 from learnmap.dashboard.pages.projects.new_defaults import new_defaults_offer
 from learnmap.dashboard.projects.owned import Project, store
@@ -67,6 +68,7 @@ def route(
         content = [
             _heading(page, section, query, chips),
             *_cautions(project),
+            *gone_columns_caution(scope),
             *new_defaults_offer(project),
             html.Div(body, className="stack"),
         ]

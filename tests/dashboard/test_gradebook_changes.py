@@ -5,14 +5,16 @@ from dataclasses import replace
 import pytest
 from plotly.io.json import to_json_plotly
 
-from learnmap.dashboard.analyses import change_settings
+from learnmap.dashboard.analyses import change_settings, settings_of
 from learnmap.dashboard.pages.clusters.current import clusters_job, found_clusters
 from learnmap.dashboard.pages.overview import attention
 from learnmap.dashboard.pages.patterns.found import patterns_of
+from learnmap.dashboard.pages.projects.gone_columns import clear_gone_columns, gone_columns_caution
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.compare import COMPARE
 from learnmap.pipelines.privacy.disclosure import Disclosure
 from tests.dashboard.classroom import answering, drop, project_in
 from tests.dashboard.test_clusters_page import fitted
@@ -83,6 +85,19 @@ def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covaria
     else:  # a link never names a column that it does not show, so it has the fit without the covariate
         assert statuses() == ("idle", "done")
         assert not found_clusters(Scope(link)).fit.model.design.covariates
+
+
+def test_a_setting_that_names_a_gone_column_says_so_and_can_be_cleared(app, query):
+    add_grades(app, query)
+    change_settings(Scope(query), CLUSTERS, most=3, covariates=("Team",))
+    change_settings(Scope(query), COMPARE, by="Mark", split="25%")
+    assert not gone_columns_caution(Scope(query))
+    remove_tables(query)
+    said = gone_columns_caution(Scope(query))[0].children[0].children
+    assert "“Mark”" in said and "“Team”" in said
+    clear_gone_columns(Scope(query))
+    assert not gone_columns_caution(Scope(query))
+    assert (settings_of(Scope(query), CLUSTERS).most, settings_of(Scope(query), COMPARE).split) == (3, None)
 
 
 def test_only_the_owner_sees_who_is_missing_from_the_log(app, query):

@@ -108,7 +108,12 @@ def test_another_term_becomes_a_cohort_with_its_grades(app):
     answering(app, export, "a.zip", query, "update")
     with app.server.app_context():
         graded = Scope(query).whole.learners.groupby("Cohort")["Course total"].count()
-    assert graded.to_dict() == {"Mar 2021": 12, "Feb 2022": 12}
+        assert graded.to_dict() == {"Mar 2021": 12, "Feb 2022": 12}
+        own = "\n".join(["Full name,cohort", *(f"{name},{'XY'[at % 2]}" for at, name in enumerate(PEOPLE))])
+        answering(app, own.encode(), "own.csv", query)
+        learners = Scope(query).whole.learners
+    assert (set(learners["cohort"].dropna()), learners["Cohort (in the log)"].nunique()) == ({"X", "Y"}, 2)
+    assert "Cohort" not in learners
 
 
 def test_another_course_of_the_same_class_is_not_offered(app, query):
