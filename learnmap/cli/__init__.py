@@ -17,6 +17,7 @@ COMMANDS = {
     "course": term.course,
     "weeks": models.weeks,
     "map": map.command,
+    "outcomes": outcomes.command,
     "compare": compare.command,
     "tactics": models.tactics,
     "states": models.states,

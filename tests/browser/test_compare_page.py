@@ -18,6 +18,7 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
     user.sees("Events.xlsx", "#project-name")
     user.drop(shared / "data/book/Results.xlsx")
     user.click("Compare", "#menu a")
+    user.click("Difference", ".tabs a")
     user.choose(".compare-by input", "Final_grade")
     user.sees("“Final_grade 7.97 or above” and “Final_grade below 7.97” differ", ".lead")
     user.sees("Each has 65 learners", ".lead")
@@ -49,6 +50,7 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
 
 def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     user.click("Compare", "#menu a")
+    user.click("Difference", ".tabs a")
     user.sees("“Final grade below 67.5” differ", ".lead")
     pointer_on(user, user.find("#forest .point")).click().perform()
     user.sees("The difference is reliable", "#forest-details")

@@ -57,12 +57,12 @@ def drawn(scope, page, slug):
 @pytest.mark.parametrize(
     ("shape", "page", "slug", "words"),
     [
-        ({"learners": 3}, compare, "", "only described"),
-        ({"actions": "a"}, compare, "", "no reliable difference"),
+        ({"learners": 3}, compare, "difference", "only described"),
+        ({"actions": "a"}, compare, "difference", "no reliable difference"),
         ({"length": 1}, compare, "paths", "No session has two actions"),
         ({"timed": False}, map, "weeks", "no times"),
-        ({"timed": False, "graded": False}, compare, "", "Nothing to compare yet"),
-        ({"graded": False}, compare, "", "Choose what to compare"),
+        ({"timed": False, "graded": False}, compare, "difference", "Nothing to compare yet"),
+        ({"graded": False}, compare, "difference", "Choose what to compare"),
     ],
 )
 def test_scant_logs(opened, shape, page, slug, words):
@@ -94,7 +94,7 @@ def test_controls_form_the_groups(opened, steps, names):
         choices = changed(choices, *step)
     keep_settings(scope, COMPARE, choices)
     assert [group.name for group in current_comparison(scope).groups] == names
-    assert "What was found" in drawn(scope, compare, "")
+    assert "What was found" in drawn(scope, compare, "difference")
     assert "Own probability" in to_json_plotly(
         learner_details(scope, current_pair(scope), "a", "b", "values")
     )
@@ -103,7 +103,7 @@ def test_controls_form_the_groups(opened, steps, names):
 def test_a_bad_choice_keeps_the_controls_and_a_stale_one_gives_way(opened):
     scope = opened(course())
     keep_settings(scope, COMPARE, CompareSettings(split="99"))
-    page = drawn(scope, compare, "")
+    page = drawn(scope, compare, "difference")
     assert "leaves one group empty" in page
     assert "Cut at" in page
     assert current_comparison(scope) is None

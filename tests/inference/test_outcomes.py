@@ -32,7 +32,7 @@ def test_measures_and_correlations_equal_plain_counts_and_scipy(dublin):
         assert (row["rho"], row["p"]) == pytest.approx((expected.statistic, expected.pvalue))
     assert found.measures["q"].to_numpy() == pytest.approx(stats.false_discovery_control(found.measures["p"]))
     assert found.measures.loc["Active days", "rho"] == pytest.approx(0.54, abs=0.005)
-    assert found.sentences[0].startswith("“Overall” goes most with work handed in (correlation 0.77).")
+    assert found.sentences[0].startswith("“Overall” rises most with work handed in (correlation 0.77).")
     assert found.order.amount > 0.4 and found.order.low < 0
 
 

@@ -37,13 +37,12 @@ class Flow:
     def about_look_ins(self) -> str:
         if not self.through:
             return ""
-        pages = f"Navigation ({quoted(navigation_actions(self.sessions))})"
+        pages = quoted(navigation_actions(self.sessions))
         if not self.look_ins:
             return f"{pages} is skipped."
         share = percent(self.look_ins / len(self.sessions))
         return (
-            f"{pages} is skipped, and so are {counted(self.look_ins, 'look-in')} ({share} of sessions) "
-            "that opened nothing else."
+            f"{pages} is skipped. {share} of sessions held nothing else: {counted(self.look_ins, 'look-in')}."
         )
 
     @property

@@ -14,7 +14,8 @@ STEP = 0.6  # seconds that a learner takes over an arrow
 MOST_BEHIND = 4.8  # seconds by which a long session may trail the clock
 MOST_EVENTS = 20_000
 FEWEST_DAYS = 5  # with activity, for the clock to count days
-TICKS = 200
+QUIET_DAY = 0.25  # of a busy day's events; a quieter one passes faster
+TICKS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Replay:
 
 
 def replay_of(sessions: Sequences) -> Replay:
-    """Days on which nobody came are skipped, and a large log is played by a random part of its sessions."""
+    """Quiet days pass quickly, and a large log is played by a random part of its sessions."""
     if sessions.log.clock == "steps":
         raise LearnmapError("This log has no times, so it cannot be replayed.")
     if len(sessions.codes) > MOST_EVENTS:
@@ -61,7 +62,12 @@ def _clock(sessions: Sequences) -> tuple[NDArray[np.float64], list[str]]:
     numbers, days = pd.factorize(times.normalize(), sort=True)
     if sessions.log.clock == "calendar" and len(days) >= FEWEST_DAYS:
         within = (times - times.normalize()) / pd.Timedelta(days=1)
-        return (numbers + within.to_numpy()) / len(days), [f"{day.day} {day:%b %Y}" for day in days]
+        events = np.bincount(numbers)
+        spans = np.minimum(events / np.median(events[numbers]), QUIET_DAY)
+        ends = spans.cumsum() / spans.sum()
+        share = ends[numbers] - (1 - within.to_numpy()) * spans[numbers] / spans.sum()
+        readings = days[ends.searchsorted((np.arange(TICKS) + 0.5) / TICKS)]
+        return np.maximum(share, 0), [f"{day.day} {day:%b %Y}" for day in readings]
     # By rank, so that the night between two lessons takes no time.
     ordered = times.sort_values()
     ticks = ordered[np.linspace(0, len(times) - 1, TICKS).astype(int)]

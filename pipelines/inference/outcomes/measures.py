@@ -59,7 +59,7 @@ def _order(steps: Steps) -> Iterator[Measure]:
 def tactic_measures(tactics: Clusters) -> Iterator[Measure]:
     mix = tactics.mix.reindex(tactics.sequences.log.learners.index)
     for name in tactics.names:
-        yield Measure(f"Share of sessions: {name}", TACTICS, (mix[name] / mix.sum(axis=1)).to_numpy(float))
+        yield Measure(f"Share of “{name}” sessions", TACTICS, (mix[name] / mix.sum(axis=1)).to_numpy(float))
 
 
 def week_measures(weeks: Weeks) -> Iterator[Measure]:
@@ -68,7 +68,7 @@ def week_measures(weeks: Weeks) -> Iterator[Measure]:
         values[weeks.terms.learners] = _share(
             (weeks.working_codes == code).sum(1), weeks.terms.at_work.sum(1)
         )
-        yield Measure(f"Share of {weeks.unit}s: {name}", WEEKLY_STATES, values)
+        yield Measure(f"Share of “{name}” {weeks.unit}s", WEEKLY_STATES, values)
 
 
 def commonest_steps(sessions: Sequences, most: int) -> Steps:
@@ -167,9 +167,9 @@ def _times(sessions: Sequences) -> Iterator[Measure]:
     count, starts = len(sessions.log.learners), pd.DatetimeIndex(sessions.times[sessions.offsets[:-1]])
     parts = {"at the weekend": starts.day_of_week >= 5}
     if not sessions.log.holds_totals and resolution(sessions) < 86_400:
-        parts["in the morning (6 to 12)"] = (starts.hour >= 6) & (starts.hour < 12)
-        parts["in the evening (18 to 23)"] = (starts.hour >= 18) & (starts.hour < 23)
-        parts["at night (23 to 6)"] = (starts.hour >= 23) | (starts.hour < 6)
+        parts["in the morning"] = (starts.hour >= 6) & (starts.hour < 12)
+        parts["in the evening"] = (starts.hour >= 18) & (starts.hour < 23)
+        parts["at night"] = (starts.hour >= 23) | (starts.hour < 6)
     for when, chosen in parts.items():
         values = _share(
             np.bincount(sessions.learner, chosen, count), np.bincount(sessions.learner, minlength=count)

@@ -76,14 +76,17 @@ class Outcomes(Result):
                 f"With {learners:,} learners, a weak link could go unseen."
             )
         name = found.index[0]
-        return f"“{self.by}” goes most with {self._named(name)}. {self.about(name)}".strip()
+        verb = "rises" if found["rho"].iloc[0] > 0 else "falls"
+        return f"“{self.by}” {verb} most with {self._named(name)}. {self.about(name)}".strip()
 
     @property
     def sentences(self) -> list[str]:
         """Say what goes with the outcome, in plain words."""
         found = self.measures[self.measures["significant"]]
-        others = [self._named(name) for name in found.drop_duplicates("kind").index[1 : 1 + MOST_KINDS_TOLD]]
-        said = [self.headline, f"It also goes with {'; '.join(others)}." if others else ""]
+        others, said = found.drop_duplicates("kind")["rho"].iloc[1 : 1 + MOST_KINDS_TOLD], [self.headline]
+        for verb, names in (("rises", others.index[others > 0]), ("falls", others.index[others < 0])):
+            if len(names):
+                said.append(f"It {verb} with {', and with '.join(map(self._named, names))}.")
         if silent := [
             kind for kind in self.measures["kind"].unique() if len(found) and kind not in set(found["kind"])
         ]:
