@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from learnmap.cli import activity, compare, fit, inspect, map, models, patterns, play, report, serve, term
+from learnmap.cli import (
+    activity,
+    compare,
+    fit,
+    inspect,
+    map,
+    models,
+    outcomes,
+    patterns,
+    play,
+    report,
+    serve,
+    term,
+)
 from learnmap.cli.output import print_lines
 from learnmap.pipelines.errors import LearnmapError
 
