@@ -40,6 +40,7 @@ def test_a_diagram_is_saved_in_any_format_and_names_nobody_unasked(tmp_path):
         lm.sequence_diagram(labels, "Anzq").save(path := tmp_path / f"diagram.{kind}", width="double")
         assert path.read_bytes().startswith(start)
     assert "Anzq<" not in path.read_text("utf-8").replace(",", "<")
+    assert "State by the rules" in path.read_text("utf-8")
     lm.sequence_diagram(labels, "Anzq").save(path, names=True)
     assert ">Anzq" in path.read_text("utf-8")
     long = lm.sequence_diagram(labels, "Bozq", fold=False)

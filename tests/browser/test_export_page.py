@@ -7,7 +7,7 @@ from selenium.webdriver import ActionChains
 
 from tests.reports.terms import SCRIPT, leaks, readable, write_term
 
-NODE = "#part-2 .lm-nodes .lm-node"
+NODE = ".lm-nodes .lm-node"
 
 
 def test_figures_and_a_report_that_works_offline(user, tmp_path):
@@ -19,7 +19,12 @@ def test_figures_and_a_report_that_works_offline(user, tmp_path):
     user.drop(grades)
     user.click("Export", "#menu a")
     user.choose("#figure-width", "One column")
+    user.click("Show learners' names")
     user.click("Greyscale")
+    user.until(lambda: "greyscale = true" in user.all("#recipe-text")[0].get_attribute("textContent"))
+    assert user.all("#export-names")[0].is_selected()
+    user.click("Show learners' names")
+    user.sees("Others will see", ".disclosure")
     user.click("Download the report")
     report = user.downloaded("report.html").decode()
     assert leaks(readable(report)) == []

@@ -1,5 +1,6 @@
 """Figures that go into a paper as they are."""
 
+import json
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -92,6 +93,8 @@ def test_caption_legend_and_colours_are_the_users(log, saved):
     styled = chart_for_paper(chart, FigureStyle(legend=False, colours={"Read": "#cc0000"}))
     assert [one["name"] for one in styled["data"] if "#cc0000" in str(one)] == ["Read"]
     assert styled["layout"]["showlegend"] is False
+    cells = json.loads(lm.index_plot(log.sessions()).to_json())
+    assert "rgba(204,0,0," in str(chart_for_paper(cells, FigureStyle(colours={"Read": "#cc0000"}))["data"][0])
 
 
 def test_a_figure_names_its_filter_but_not_whom_it_keeps(log, saved):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.theme import LIGHT_FOR_DARK
-from learnmap.pipelines.figures.output.greyscale import grey_chart, recoloured, without_tint
+from learnmap.pipelines.figures.output.greyscale import grey_chart, recoloured, swapped, without_tint
 from learnmap.pipelines.figures.output.printing import (
     COLUMNS,
     PIXELS_PER_MM,
@@ -39,7 +39,7 @@ def chart_for_paper(figure: dict[str, Any], style: FigureStyle) -> dict[str, Any
     chosen = {
         old: style.colours[name] for name, old in trace_colours(figure).items() if name in style.colours
     }
-    figure = recoloured(figure, lambda colour: chosen.get(colour, colour))
+    figure = recoloured(figure, lambda colour: swapped(colour, chosen))
     for trace in figure["data"]:
         if trace.get("type") == "scattergl":  # WebGL gives a bitmap, and needs a graphics card
             trace["type"] = "scatter"

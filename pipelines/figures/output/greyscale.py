@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -112,6 +112,15 @@ def recoloured(part: Any, change: Callable[[str], object], *, is_colour: bool = 
     if isinstance(part, list):
         return [recoloured(one, change, is_colour=is_colour) for one in part]
     return change(part) if is_colour and isinstance(part, str) and COLOUR.fullmatch(part) else part
+
+
+def swapped(colour: str, swaps: Mapping[str, str]) -> str:
+    """Return the colour that takes this one's place, however it is written, and as transparent as it was."""
+    new = {_rgb(old): one for old, one in swaps.items() if COLOUR.fullmatch(old)}.get(_rgb(colour))
+    if new is None:
+        return colour
+    channels = ",".join(map(str, _rgb(new)))
+    return COLOUR.sub(lambda found: f"rgba({channels}{found[5]})" if found[5] else new, colour)
 
 
 def without_tint(markup: str) -> str:

@@ -70,7 +70,10 @@ class SequenceDiagram:
         return list(state_colours(self._rated[1]).values())
 
     def head(self) -> str:
+        """Return the key and the columns' names, which stay in view while a page scrolls."""
+        return self._svg(self._key_and_names(), 0, HEAD, "sd-head")
 
+    def _key_and_names(self) -> str:
         parts = [_text(_x(-1), HEAD - 8, "Start", anchor="middle")]
         for column, action in enumerate(ACTIONS.values()):
             words = action.name.split()
@@ -87,7 +90,7 @@ class SequenceDiagram:
         )
         for number, coder in enumerate(self._rated[0]):
             parts.append(_text(self._coders_start + CODER * number + 14, HEAD - 8, _cut(coder), bold=True))
-        return self._svg("".join(parts), 0, HEAD, "sd-head")
+        return "".join(parts)
 
     def pieces(self) -> Iterator[str]:
         """The diagram below its head, in pieces that a browser need only paint when they are in view."""
@@ -105,7 +108,7 @@ class SequenceDiagram:
             raise LearnmapError(f"A diagram holds at most {MOST_EVENTS:,} events. Filter the log by date.")
         lines, source = list(self._lines()), self.labels.sessions.report.files[:1]
         height = HEAD + ROW * (len(lines) + caption)
-        body = f'{self.head()}<g transform="translate(0 {HEAD})">{"".join(lines)}</g>'
+        body = f'{self._key_and_names()}<g transform="translate(0 {HEAD})">{"".join(lines)}</g>'
         if caption:
             body += _text(6, height - 12, ", from ".join([self.learner, *source]), faint=True)
         paper = f'<style>{font_faces(body)}</style><rect width="100%" height="100%" fill="{PAPER}"/>'
