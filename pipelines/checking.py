@@ -42,5 +42,5 @@ def checked(kind: type[Kind], plain: Any, what: str) -> Kind:
 def parsed_toml(content: str | bytes, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(content if isinstance(content, str) else content.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # also a number of thousands of digits
         raise LearnmapError(f"Check the {what}: this is not valid TOML in UTF-8. {error}.") from error

@@ -8,7 +8,7 @@ A page makes one at the top level of a module, and then asks it for the rules an
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -19,13 +19,17 @@ from pydantic import Field
 from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
 from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.places import Place, place_of_error, place_of_name
 from learnmap.pipelines.activity.rules import RuleSet, parse_rules, rules_text
 from learnmap.pipelines.activity.settings_files import MOST_CHARACTERS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 
+Listener = Callable[[Scope, RuleSet, RuleSet], None]
+
 CHANGES_LISTED = 6
+UNSPOKEN: dict[str, Any] = {"aria-hidden": "true"}
 LANGUAGE = {
     "A B": "A, then B. Each is an action or a category; 'quote' a name with spaces",
     "A | B": "either",
@@ -33,6 +37,7 @@ LANGUAGE = {
     "A? A* A+ A{3,}": "at most once; any number of times; at least once; three times or more",
     "A:fast": "by the pause before it. Also :regular, :long, and :slow for both",
     "A:first": "opens a session. :repeat repeats the last action; :switch changes category",
+    "A:passed": "by its outcome. Also :failed; and :moved or :stayed, by a change of exercise",
     "after, before": "time since the session began",
     "within": "the longest that the pattern may take",
     "counts": 'a list such as [{ of = "A", last = "5min", min = 2 }]; also max and distinct',
@@ -53,6 +58,7 @@ class RuleEditor:
     name: str
     sessions: Callable[[Scope], Sequences]  # what the rules label
     shipped: str | None = None  # the name or file of the rules to start from, if it is not `name`
+    listeners: list[Listener] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         _EDITORS[self.name] = self
@@ -67,6 +73,11 @@ class RuleEditor:
 
     def rules(self, scope: Scope) -> RuleSet:
         return parse_rules(self.text(scope))
+
+    def on_change(self, listener: Listener) -> Listener:
+        """Has the listener called with the old and the new rules, whenever new ones are put to use."""
+        self.listeners.append(listener)
+        return listener
 
     def render(self, scope: Scope) -> html.Div:
         text = dmc.Textarea(
@@ -89,7 +100,8 @@ class RuleEditor:
             dcc.Download(id=_id("file", self.name)),
             title="What would change",
         )
-        return html.Div([card(text), effect], className="rule-editor")
+        numbered = html.Div([html.Div(className="rule-lines", **UNSPOKEN), text], className="rule-text")
+        return html.Div([card(numbered), effect], className="rule-editor")
 
 
 _EDITORS: dict[str, RuleEditor] = {}
@@ -97,6 +109,16 @@ _EDITORS: dict[str, RuleEditor] = {}
 
 def _id(part: str, name: Any) -> dict[str, Any]:
     return {"type": f"rules-{part}", "name": name}
+
+
+def _problem(message: str, place: Place | None) -> html.P:
+    """assets/components/rule-editor.js marks the place, and goes there at a click."""
+    if not place:
+        return html.P([icon("alert-triangle"), message], className="rule-problem")
+    where: dict[str, Any] = {"data-place": " ".join(map(str, place))}
+    line = f"Line {place.line}"
+    parts = [html.Button(line, **where), ": ", message.removeprefix(f"{line}: ")]
+    return html.P([icon("alert-triangle"), html.Span(parts)], className="rule-problem")
 
 
 def _effect(editor: RuleEditor, scope: Scope, text: str) -> list[Any]:
@@ -112,10 +134,12 @@ def _effect(editor: RuleEditor, scope: Scope, text: str) -> list[Any]:
         html.Tr([html.Td(state), *(html.Td("–" if pd.isna(share) else f"{share:.1%}") for share in both)])
         for state, *both in shares.itertuples()
     ]
+    name, slip = after.rules.misspelt_member(sessions.actions) or ("", "")
     return [
+        _problem(slip, place_of_name(text, name)) if slip else html.P("The rules are valid."),
         *_changes(before, after),
         html.Table([html.Thead(head), html.Tbody(body)]),
-        *map(hint, after.notes),
+        *(hint(note) for note in after.notes if note != slip),
     ]
 
 
@@ -123,11 +147,11 @@ def _changes(before: Labels, after: Labels) -> list[Any]:
     moves = pd.DataFrame({"old": before.events["state"], "new": after.events["state"]}).value_counts()
     changes = [(old, new, count) for (old, new), count in moves.items() if count and old != new]
     if not changes:
-        return [html.P("The rules are valid. No event would change its label.")]
+        return [html.P("No event would change its label.")]
     total = sum(count for *_, count in changes)
     items = [html.Li(f"{count:,} from {old} to {new}") for old, new, count in changes[:CHANGES_LISTED]]
     return [
-        html.P(f"The rules are valid. {counted(total, 'event')} of {len(after.codes):,} would change label:"),
+        html.P(f"{counted(total, 'event')} of {len(after.codes):,} would change label:"),
         html.Ul(items, className="facts"),
     ]
 
@@ -147,7 +171,7 @@ def preview(text: str, which: dict[str, str], data: ScopeData) -> Any:
     try:
         return _effect(editor, scope, text), text == editor.text(scope)
     except LearnmapError as error:
-        return html.P([icon("alert-triangle"), str(error)], className="rule-problem"), True
+        return _problem(str(error), place_of_error(text, error)), True
 
 
 @callback(Input(_id("text", ALL), "value"), SCOPE, prevent_initial_call=True)
@@ -165,7 +189,10 @@ def keep_drafts(_: list[str], data: ScopeData) -> None:
 def use(clicks: int | None, text: str, which: dict[str, str], data: ScopeData) -> Any:
     if clicks:
         scope, editor = Scope.of(data), _EDITORS[which["name"]]
-        parse_rules(text).check_names(editor.sessions(scope).actions)
+        before, after = editor.rules(scope), parse_rules(text)
+        after.check_names(editor.sessions(scope).actions)
+        for listener in editor.listeners:
+            listener(scope, before, after)
         edited = scope.chosen(EditedRules)
         scope.choose(edited.model_copy(update={"used": edited.used | {editor.name: text}}))
         redraw()

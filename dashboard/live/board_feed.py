@@ -9,7 +9,8 @@ from learnmap.dashboard.live import demo, lifecycle
 from learnmap.dashboard.live.classes import live_class
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.live.board import LiveBoard, Tile
-from learnmap.pipelines.activity.sentences import MOST_NAMED, action_name, duration
+from learnmap.pipelines.activity.sentences import action_name, duration
+from learnmap.pipelines.activity.standing import about_class
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.activity_charts import state_colours
 from learnmap.pipelines.logs.wording import counted
@@ -42,20 +43,17 @@ def board(project_id: str) -> dict[str, Any]:
 def _words(found: LiveBoard) -> str:
     if not found.tiles:
         return "Nobody is at work." if found.events else "Waiting for the first event."
-    needy = [tile.learner for tile in found.tiles if tile.call]
-    more = f", then {len(needy) - MOST_NAMED} more" if len(needy) > MOST_NAMED else ""
-    call = f"Look in on {', '.join(needy[:MOST_NAMED])}{more}." if needy else "Nobody needs the teacher."
-    return f"{counted(len(found.tiles), 'learner')} {'are' if len(found.tiles) > 1 else 'is'} at work. {call}"
+    return about_class([tile.learner for tile in found.tiles], [tile.standing.kind for tile in found.tiles])
 
 
 def _shown(project_id: str, tile: Tile, colours: dict[str, str]) -> dict[str, Any]:
     return {
         "learner": tile.learner,
-        "call": tile.call,
+        "call": tile.standing.call,
         "state": tile.state,
         "colour": colours.get(tile.state or ""),
-        "reason": tile.reason,
-        "latest": f"{action_name(tile.action)}, {duration(tile.quiet)} ago",
+        "reason": tile.standing.remark or tile.reason,
+        "latest": f"{action_name(tile.action)}, {duration(tile.standing.quiet)} ago",
         "prompt": tile.prompt,
         "who": address.learner_token(project_id, tile.learner),
     }

@@ -1,8 +1,9 @@
 """What a read-only link shows of a project. Its pages get only what is made here."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import Any
 
 from pydantic import BaseModel
@@ -12,12 +13,14 @@ from learnmap.dashboard.projects.opened import Project, Upload, digest
 from learnmap.dashboard.storage.folder import ProjectFolder
 from learnmap.dashboard.storage.links import Link
 from learnmap.dashboard.storage.record import Plain, Record
-from learnmap.pipelines.activity.robot import CODES, LEFT_OUT
+from learnmap.pipelines.activity.robot import CODES, LEFT_OUT, REVISED, logged_actions, robot_mapping
+from learnmap.pipelines.activity.rules import rules_text
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute, usable_attributes
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import Table
+from learnmap.pipelines.logs.runs import with_runs
 from learnmap.pipelines.privacy.disclosure import Disclosure, by_default
 from learnmap.pipelines.privacy.mask import Mask, replacing_texts, texts_in
 from learnmap.pipelines.privacy.pseudonyms import session_settings
@@ -27,6 +30,7 @@ NAME = "Shared project"  # the owner's name for it is often a file's, which may 
 READ_ONLY = "This link is read-only. Ask the owner of the project to do that."
 REVOKED = "This link was revoked, or its project has expired. Ask its owner for a new one."
 UNREADABLE = "This project cannot be read at the moment. Ask its owner to look at its Data page."
+MAPPING = "robot actions"  # the name under which its choices are stored
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -64,14 +68,16 @@ class SharedProject:
 
     @cached_property
     def project(self) -> Project:
-        original = self.original
+        original, mapping = self.original, self.record.choices.get(MAPPING)
 
         def tables() -> Tables:
             return Tables((Table("the log", self.workspace.log.report.table),))
 
         return Project(
             id=self.id,
-            log=Upload(NAME, tables, digest(self.link.secret, original.fingerprint, dict(self.shown))),
+            log=Upload(
+                NAME, tables, digest(self.link.secret, original.fingerprint, dict(self.shown), mapping)
+            ),
             recipe=session_settings(original.recipe),
             simulated=original.simulated,
             expires=original.expires,
@@ -84,8 +90,36 @@ class SharedProject:
 
     @property
     def mask(self) -> Mask:
-        real, key = self._real, (self.link.secret, self.shown)
-        return real.results(Mask).get(key, lambda: Mask(real.log, self.shown, self.link.secret))
+        real, key = self._real, (self.link.secret, self.shown, self._is_mapped)
+
+        def masking() -> Mask:
+            log = real.log
+            if self._is_mapped:  # its activity states depend on how its runs ended
+                log = replace(log, events=with_runs(log.events, logged_actions(log)))
+            return Mask(log, self.shown, self.link.secret)
+
+        return real.results(Mask).get(key, masking)
+
+    @cached_property
+    def _mapping(self) -> dict[str, str]:
+        """The robot mapping in force, under the names that the owner has given the actions."""
+        real, stored = self._real, self.record.choices.get(MAPPING, {}).get("actions", {})
+
+        def resolve() -> dict[str, str]:
+            new_names = {one.old: one.new for one in real.log.recipe.coding.rename}
+            codes = robot_mapping(real.log, stored)
+            return {
+                new_names.get(name, name): code for name, code in sorted(codes.items(), key=itemgetter(1))
+            }
+
+        try:
+            return real.results(MAPPING).get(digest(stored), resolve)
+        except (LearnmapError, AttributeError):  # a stored mapping that is damaged
+            return {}
+
+    @property
+    def _is_mapped(self) -> bool:
+        return any(self._mapping.values())
 
     @property
     def _real(self) -> Workspace:
@@ -108,13 +142,15 @@ class SharedProject:
 
         Whatever was typed stays behind, so this holds for any page's choices.
         """
+        if getattr(kind, "stored_as", None) == MAPPING:
+            plain = {"actions": self._mapping if self._is_mapped else {}}
         log, plain = (
             self.workspace.log,
             replacing_texts(plain, lambda text: self.mask.actions.get(text, text)),
         )
         groups = log.learners.select_dtypes(exclude="number")
         known = {*_words_of(kind), *log.actions, *log.events, *log.learners, *groups.to_numpy().ravel()}
-        known |= {*CODES, LEFT_OUT}
+        known |= {*CODES, LEFT_OUT, REVISED, "robot", rules_text("robot-1")}
         return {
             name: value
             for name, value in plain.items()

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from learnmap.dashboard.storage.moved_choices import MOVED_CHOICES
+from learnmap.pipelines.activity.robot import REVISED
+from learnmap.pipelines.activity.rules import rules_text
 
 Json = dict[str, Any]
 
@@ -26,6 +28,7 @@ class OldDefault:
     only_with: tuple[str, Any] | None = None  # a place and the value without which the change is not felt
 
 
+ROBOT_NEWS = "In robot and programming logs, activity states heed whether each run passed."
 OLD_DEFAULTS: tuple[OldDefault, ...] = (
     OldDefault(
         "recipe.keep_automatic",
@@ -38,6 +41,11 @@ OLD_DEFAULTS: tuple[OldDefault, ...] = (
         True,
         "Items that share a title are told apart.",
         only_with=("recipe.coding.level", "resource"),
+    ),
+    OldDefault("choices.rules.used.robot", rules_text("robot-1"), ROBOT_NEWS),
+    OldDefault(f"choices.robot actions.actions.{REVISED}", "BU", ROBOT_NEWS),
+    OldDefault(
+        "choices.map.navigation", "shown", "The map looks through navigation, such as the course page."
     ),
     OldDefault("choices.clusters.kind", "chains", "Clusters sort sessions by what they are for."),
     OldDefault("results.clusters.kind", "chains"),
@@ -70,7 +78,11 @@ def result_settings(task: str, settings: Json) -> Json:
     """
     holder = {"results": {task: deepcopy(settings)}}
     _bring_up_to_date(holder, (f"results.{task}",))
-    return holder["results"][task]
+    settings = holder["results"][task]
+    if task == "activity-hidden" and "seed" not in settings:  # as in format 1
+        # It repeats the project's mapping, which has gained an old default.
+        settings["mapping"] = sorted(({REVISED: "BU"} | dict(settings.get("mapping", ()))).items())
+    return settings
 
 
 def still_in_force(record: Json) -> list[OldDefault]:

@@ -15,7 +15,7 @@ from learnmap.pipelines.activity.human_codes import (
 )
 from learnmap.pipelines.activity.interventions import Prompts, prompts_for
 from learnmap.pipelines.activity.labelling import Labels, label
-from learnmap.pipelines.activity.robot import activity, robot_mapping
+from learnmap.pipelines.activity.robot import activity, proposed_mapping, robot_mapping
 from learnmap.pipelines.activity.rules import RuleSet, parse_rules, read_rules, rules_text
 from learnmap.pipelines.activity.tracker import Tracker, Update
 from learnmap.pipelines.disk import write_file
@@ -42,6 +42,7 @@ __all__ = [
     "label",
     "parse_rules",
     "prompts_for",
+    "proposed_mapping",
     "read_codes",
     "read_rules",
     "robot_mapping",

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from learnmap.pipelines.activity.interventions import GivenPrompts, Prompts, prompts_for, read_prompts
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.pace import moments_of
+from learnmap.pipelines.activity.robot import DIALOGUE
 from learnmap.pipelines.activity.settings_files import microseconds
+from learnmap.pipelines.activity.standing import Standing, standing
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP
+from learnmap.pipelines.logs.runs import PASSED, verdicts
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.result import Frozen
@@ -19,6 +22,7 @@ from learnmap.pipelines.result import Frozen
 SECOND = 1_000_000
 GONE = microseconds(DEFAULT_GAP) / SECOND  # silent for longer, a learner has left
 MOMENTS_TRIED = 40
+TELLING = {"stuck": 4, "working": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,32 +66,36 @@ class Board(Frozen):
         return prompts_for(self.labels, self.prompts)
 
     def at(self, moment: float | str | pd.Timestamp) -> pd.DataFrame:
-        """A row for each learner at work, from their events up to then; those who need the teacher first.
+        """A row for each learner who has not left, from their events up to then; the longest stuck first.
 
-        `moment` is a date and time, or a number as in `clock_of`. `quiet` is the seconds since `event`.
+        `moment` is a date and time, or a number as in `clock_of`. `standing` is stuck, working, quiet or
+        finished. `quiet` is the seconds since `event`, and `stuck_for` those since the trouble began.
         """
         if not isinstance(moment, int | float):
             moment = pd.Timestamp(moment).timestamp()
         sessions, events = self.labels.sessions, self._latest(moment)
-        quiet = moment - self._clock[events]
+        standings = self.standings(events, moment)
+        kinds = pd.Series([one.kind for one in standings], dtype="str")
         said = np.append(-1, self.said.index)[self.said.index.searchsorted(events, "right")]
         fresh = (said >= 0) & (sessions.event_learner[said] == sessions.event_learner[events])
         fresh &= self.labels.codes[said] == self.labels.codes[events]
         fresh &= moment - self._clock[said] < microseconds(self.prompts.cool_down) / SECOND
         rows = self.labels.events.iloc[events][["learner", "action", "state", "reason"]]
         table = rows.reset_index(names="event").assign(
-            quiet=quiet,
-            silent=self._silent(events, moment),
-            needs_teacher=self._in_need(events, moment),
+            standing=kinds,
+            stuck_for=[one.stuck_for for one in standings],
+            quiet=[one.quiet for one in standings],
+            silent=kinds.isin(["quiet", "finished"]),
+            needs_teacher=kinds == "stuck",
             prompt=self.said.reindex(np.where(fresh, said, -1)).to_numpy(),
         )
-        return table.sort_values("needs_teacher", ascending=False, kind="stable", ignore_index=True)
+        return table.iloc[sorted(table.index, key=lambda row: standings[row].place)].reset_index(drop=True)
 
     def telling_moment(self, meeting: Meeting) -> float:
         """One at which many are at work and some are in a state that calls the teacher."""
         moments = np.linspace(meeting.start, meeting.end, MOMENTS_TRIED + 2)[1:-1].round()
-        present = [self._latest(moment) for moment in moments]
-        scores = [len(events) + 3 * self._calling[self.labels.codes[events]].sum() for events in present]
+        classes = (self.standings(self._latest(moment), moment) for moment in moments)
+        scores = [sum(TELLING.get(one.kind, 0) for one in standings) for standings in classes]
         return float(np.clip(moments[np.argmax(scores)], meeting.start, meeting.end))
 
     def __repr__(self) -> str:
@@ -108,14 +116,42 @@ class Board(Frozen):
     def _calling(self) -> NDArray[np.bool_]:
         return np.array([*(state in self.prompts.call_teacher for state in self.labels.states), False])
 
-    def _silent(self, events: NDArray[np.int64], moment: float) -> NDArray[np.bool_]:
-        """Rules label events, so they cannot notice a pause until it is over."""
-        return moment - self._clock[events] > microseconds(self.labels.rules.pace[1]) / SECOND
+    @cached_property
+    def _troubled_for(self) -> NDArray[np.float64]:
+        """For each event, the time since the first sign of the trouble that it is part of, or else NaN."""
+        calling = self._calling[self.labels.codes]
+        goes_on = np.append(False, calling[:-1])
+        goes_on[self.labels.sessions.offsets[:-1]] = False
+        events = np.arange(len(calling))
+        began = np.maximum.accumulate(np.where(calling & ~goes_on, events, 0))
+        first_sign = began - self.labels.matched[began] + 1
+        timed = self.labels.sessions.log.clock != "steps"
+        return np.where(calling, (self._clock - self._clock[first_sign]) * timed, np.nan)
 
-    def _in_need(self, events: NDArray[np.int64], moment: float) -> NDArray[np.bool_]:
-        return self._calling[self.labels.codes[events]] | self._silent(events, moment)
+    @cached_property
+    def _solved(self) -> NDArray[np.bool_]:
+        """For each event, whether a run had passed, with nothing but dialogue since."""
+        sessions = self.labels.sessions
+        works = np.array([*(action != DIALOGUE for action in sessions.actions), True])[sessions.codes]
+        works[sessions.offsets[:-1]] = True
+        last_work = np.maximum.accumulate(np.where(works, np.arange(len(works)), 0))
+        return verdicts(sessions.log.events)[sessions.rows[last_work]] == PASSED
+
+    def standings(self, events: NDArray[np.int64], moment: float) -> list[Standing]:
+        """Return how the learners stand at the moment, given the last event of each."""
+        patience = microseconds(self.prompts.quiet_after) / SECOND
+        columns = (moment - self._clock[events], self._troubled_for[events], self._solved[events])
+        return [
+            standing(
+                quiet=quiet,
+                troubled_for=None if np.isnan(trouble) else trouble,
+                solved=solved,
+                quiet_after=patience,
+            )
+            for quiet, trouble, solved in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
 
 def class_board(labels: Labels, prompts: GivenPrompts = None) -> Board:
     """`class_board(labels).at("2025-07-07 10:30")` is the class at that moment."""
-    return Board(labels, read_prompts(prompts))
+    return Board(labels, read_prompts(prompts, labels.rules))

@@ -17,6 +17,7 @@ from learnmap.pipelines.activity.tracker import Tracker
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.pace import PACES
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.runs import OUTCOMES, exercises, verdicts
 from learnmap.pipelines.logs.sequences import MISSING
 
 
@@ -73,6 +74,8 @@ class Follower:
             self.file.warn_once(coarse)
         opens = np.isin(np.arange(len(rows)), sessions.offsets)
         paces, logged = paces_of(sessions, self.rules.pace), events.get(LOGGED, events["action"]).to_numpy()
+        judged = verdicts(events)
+        exercise = exercises(events, judged).astype(object).fillna("").to_numpy()
         self._done = np.concatenate([self._done, rows[new]])
         arrived = np.flatnonzero(new)
         # A clock that was set back must not change the order of a learner's events.
@@ -85,6 +88,8 @@ class Follower:
                 learner=learner,
                 pace=None if paces[event] == MISSING else PACES[paces[event]],
                 new_session=opens[event],
+                outcome=OUTCOMES[judged[event]],
+                exercise=exercise[event],
             )
             if update:
                 when = written_times(sessions.times[event : event + 1], sessions.log.clock)[0]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from os import PathLike
-from typing import Annotated, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from pydantic import Field
 
 from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.pace import moments_of
+from learnmap.pipelines.activity.renaming import forerunners
+from learnmap.pipelines.activity.rules import RuleSet, shipped_rules
 from learnmap.pipelines.activity.settings_files import (
     Length,
     Sentence,
@@ -48,15 +50,27 @@ class Prompts(Written):
     )
     cool_down: Length = "4min"
     call_teacher: tuple[Title, ...] = ("Wheel Spinning",)
+    quiet_after: Length = "2min"  # a learner who is silent for longer is not at work, and not called
+
+    def carried_over(self, before: RuleSet, after: RuleSet) -> Self:
+        """Return the prompts, with those of each renamed state under its new name too."""
+        heirs = {new: old for new, old in forerunners(before, after).items() if new not in self.say}
+        called = [
+            new for new, old in heirs.items() if old in self.call_teacher and new not in self.call_teacher
+        ]
+        say = self.say | {new: self.say[old] for new, old in heirs.items() if old in self.say}
+        return self.model_copy(update={"say": say, "call_teacher": (*self.call_teacher, *called)})
 
 
 GivenPrompts: TypeAlias = Prompts | str | PathLike[str] | None
 
 
-def read_prompts(prompts: GivenPrompts) -> Prompts:
+def read_prompts(prompts: GivenPrompts, rules: RuleSet | None = None) -> Prompts:
+    """Returns the prompts. With `rules`, they follow the shipped states that those have renamed."""
     if isinstance(prompts, str | PathLike):
-        return from_text(Prompts, text_of(prompts), "prompts")
-    return prompts or Prompts()
+        prompts = from_text(Prompts, text_of(prompts), "prompts")
+    prompts = prompts or Prompts()
+    return prompts.carried_over(shipped_rules("robot"), rules) if rules else prompts
 
 
 class Prompter:
@@ -79,7 +93,7 @@ class Prompter:
 
 def prompts_for(labels: Labels, prompts: GivenPrompts = None) -> pd.Series:
     """Return what a `Tracker` would have said, indexed by the rows of `labels.events` at which it spoke."""
-    prompts, sessions = read_prompts(prompts), labels.sessions
+    prompts, sessions = read_prompts(prompts, labels.rules), labels.sessions
     spoken = [code for code, state in enumerate(labels.states) if prompts.say.get(state)]
     events = np.flatnonzero(np.isin(labels.codes, spoken))
     columns = (events, sessions.event_learner[events], labels.codes[events], moments_of(sessions)[events])

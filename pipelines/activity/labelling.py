@@ -10,8 +10,13 @@ from numpy.typing import NDArray
 from learnmap.pipelines.activity.pace import coarse_times, moments_of, paces_of
 from learnmap.pipelines.activity.rules import Rules, RuleSet, read_rules
 from learnmap.pipelines.logs.pace import PACES
+from learnmap.pipelines.logs.runs import exercises, verdicts
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.values import distinct
 from learnmap.pipelines.result import Result
+
+NEARLY_ALL = 0.9
+FEWEST_EVENTS_TO_JUDGE = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -80,7 +85,29 @@ class Labels(Result):
     def notes(self) -> tuple[str, ...]:
         """Say what a reader should know before trusting the labels."""
         timed = any(rule.needs_times for rule in self.rules.rules)
-        return (note,) if timed and (note := coarse_times(self.sessions, self.rules.pace)) else ()
+        coarse = coarse_times(self.sessions, self.rules.pace) if timed else None
+        misspelt = self.rules.misspelt_member(self.sessions.actions)
+        return tuple(filter(None, (coarse, self.sameness, misspelt and misspelt[1])))
+
+    @cached_property
+    def sameness(self) -> str | None:
+        """Return why the result tells nothing, if nearly every event has one state."""
+        state, share = self.shares.idxmax(), self.shares.max()
+        if share < NEARLY_ALL or len(self.codes) < FEWEST_EVENTS_TO_JUDGE:
+            return None
+        actions = np.bincount(self.sessions.codes + 1)[1:]
+        if state == self.rules.default:
+            why = "Hardly any rule matches these actions. Check the mapping, or change the rules."
+        elif actions.max() < NEARLY_ALL * actions.sum():
+            why = "The rules for that state match nearly every event. Make them narrower."
+        elif verdicts(self.sessions.log.events).any():
+            why = "Nearly all events are one action, and the rules find no difference in how those ended."
+        else:
+            why = (
+                "Nearly all events are one action, and the log does not say which runs passed. Map more of "
+                "its actions, or add columns called Outcome and Exercise."
+            )
+        return f"This result tells nothing about the learners: {share:.1%} of events are {state}. {why}"
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{state} {share:.0%}" for state, share in self.shares.items())
@@ -90,7 +117,7 @@ class Labels(Result):
 def label(sessions: Sequences, rules: Rules) -> Labels:
     """Label each event from the events of its session up to it. `rules` is a set, its name or its file."""
     from learnmap.pipelines.activity import matcher
-    from learnmap.pipelines.activity.program import Compiled
+    from learnmap.pipelines.activity.program import Compiled, symbol
 
     rules = read_rules(rules)
     rules.check_names(sessions.actions)
@@ -100,11 +127,13 @@ def label(sessions: Sequences, rules: Rules) -> Labels:
     known[sessions.offsets[:-1]] = matcher.FIRST
     # Names that differ only in case are one action to the rules.
     folded = pd.factorize(pd.Index([action.casefold() for action in sessions.actions]))[0]
+    kinds = np.array([compiled.kind(action) for action in (*sessions.actions, None)], np.int64)
+    judged = verdicts(sessions.log.events)
     outcome, matched = matcher.match(
         compiled.program,
         matcher.blank_memory(compiled.program),
         np.append(folded, len(folded)).astype(np.int64)[sessions.codes],
-        np.array([compiled.kind(action) for action in (*sessions.actions, None)], np.int64)[sessions.codes],
+        symbol(kinds[sessions.codes], judged[sessions.rows].astype(np.int64), _moves(sessions, judged)),
         known,
         moments_of(sessions),
     )
@@ -116,3 +145,12 @@ def label(sessions: Sequences, rules: Rules) -> Labels:
         matched=matched,
         paces=paces,
     )
+
+
+def _moves(sessions: Sequences, judged: NDArray[np.int8]) -> NDArray[np.int64]:
+    """Returns 1 for each event whose exercise is not the last one that its session named."""
+    exercise = distinct(exercises(sessions.log.events, judged))[0][sessions.rows]
+    named, moves = np.flatnonzero(exercise >= 0), np.zeros(len(exercise), np.int64)
+    same_session = np.diff(np.searchsorted(sessions.offsets, named, "right")) == 0
+    moves[named[1:]] = same_session & (np.diff(exercise[named]) != 0)
+    return moves

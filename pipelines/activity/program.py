@@ -4,7 +4,7 @@ A pattern becomes a position automaton (Glushkov's): a bit for each step, and no
 """
 
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,12 +24,19 @@ from learnmap.pipelines.activity.syntax import (
     is_one_event,
     parse_pattern,
 )
+from learnmap.pipelines.logs.runs import FAILED, PASSED
 
-# Which events a step accepts: by kind of action, by pace and by relation to the action before.
+Whole = TypeVar("Whole", int, NDArray[np.int64])
+
+# Which events a step accepts: by kind of action, verdict, change of exercise, pace, and relation to the
+# action before.
 Accepted = NDArray[np.bool_]
 
 _PACES = {"fast": [0], "regular": [1], "long": [2], "slow": [1, 2], "first": [matcher.FIRST]}
 _RELATIONS = {"repeat": matcher.SAME_ACTION, "switch": matcher.OTHER_CATEGORY}
+_VERDICTS = {"passed": PASSED, "failed": FAILED}
+_MOVES = {"stayed": 0, "moved": 1}
+VERDICTS, MOVES = 3, 2
 _DISTINCT = {None: matcher.EVERY_MATCH, "actions": matcher.BY_ACTION, "categories": matcher.BY_CATEGORY}
 
 
@@ -51,7 +58,7 @@ class Compiled:
             category.casefold(): [self.kind(action) for action in actions]
             for category, actions in rules.categories.items()
         }
-        self._shape = (len(self._kinds) + 2, matcher.PACES, matcher.RELATIONS)
+        self._shape = (len(self._kinds) + 2, VERDICTS, MOVES, matcher.PACES, matcher.RELATIONS)
         self.program = self._program()
 
     def kind(self, action: str | None) -> int:
@@ -80,7 +87,7 @@ class Compiled:
         return matcher.Program(
             accepts=accepts.reshape(-1, len(texts)),
             follows=follows,
-            category=category,
+            category=category.repeat(VERDICTS * MOVES),
             rules=np.array(list(map(_rule_row, self.ranked, ends)), np.int64),
             counts=np.array(list(map(_count_row, counts)), np.int64).reshape(-1, 5),
         )
@@ -136,8 +143,14 @@ class Compiled:
 
     def _qualifying(self, qualifier: str) -> Accepted:
         events = np.zeros(self._shape, bool)
-        events[:, _PACES.get(qualifier, slice(None)), _RELATIONS.get(qualifier, slice(None))] = True
+        axes = (_VERDICTS, _MOVES, _PACES, _RELATIONS)
+        events[:, *(axis.get(qualifier, slice(None)) for axis in axes)] = True
         return events
+
+
+def symbol(kind: Whole, verdict: Whole, moved: Whole) -> Whole:
+    """Returns what the matcher takes for an event's kind. It works on numbers and on arrays alike."""
+    return (kind * VERDICTS + verdict) * MOVES + moved
 
 
 def _rule_row(rule: LabelRule, counts_end: int) -> list[int]:

@@ -1,6 +1,6 @@
 """The nine actions of a robot log, and how the actions of other logs map onto them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import NamedTuple, TypeAlias
@@ -10,11 +10,14 @@ import pandas as pd
 import tomli_w
 
 from learnmap.pipelines.activity.labelling import Labels, label
+from learnmap.pipelines.activity.proposing import evident_runs, suggestions
 from learnmap.pipelines.activity.rules import Rules, RuleSet, read_rules
 from learnmap.pipelines.activity.settings_files import from_text, text_of
 from learnmap.pipelines.checking import Written
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
+from learnmap.pipelines.logs.renamed import actions_before_renaming
+from learnmap.pipelines.logs.runs import with_runs
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.text.names import first_column, quoted, squash
 
@@ -46,7 +49,9 @@ _BY_NAME = {
 LEFT_OUT = ""
 NOT_MAPPED = "not one of the nine robot actions"
 LOGGED = "logged action"  # the column of a mapped log that keeps each event's own action
-REVISED = ", code changed"
+DIALOGUE = "D"
+FAILED = "Submit (incorrect)"
+REVISED = f"{FAILED}, code changed"
 FEWEST_KNOWN_ACTIONS = 3
 
 _RUNS = [
@@ -58,7 +63,7 @@ SHIPPED = {
     "justhink": {"adds": "BA", "removes": "BR", "loads": "BU", "submits": "CR", "robot says": "D"},
     "progsnap2": dict.fromkeys(_RUNS, "CR")
     | {"File.Create": "BA", "File.Copy": "BA", "File.Edit": "BU", "File.Rename": "BU", "File.Delete": "BR"}
-    | {"Submit (incorrect)" + REVISED: "BU", "X-HintRequest": "D", "Intervention": "D"},
+    | {"X-HintRequest": "D", "Intervention": "D"},
 }
 
 ActionMapping: TypeAlias = Mapping[str, str] | str | PathLike[str] | None
@@ -93,45 +98,66 @@ def mapping_toml(mapping: Mapping[str, str]) -> str:
     return tomli_w.dumps({"actions": mapping})
 
 
-def logged_actions(log: EventLog) -> pd.Series:
-    """The log's actions, as finely as a mapping may tell them apart.
+def logged_actions(log: EventLog, mapping: ActionMapping = None) -> pd.Series:
+    """Returns the log's actions under the names that a mapping knows, which are those before renaming.
 
-    Many ProgSnap2 logs record no edits. A failed submission that follows another event on the
-    same problem, with other code, is then the only trace of one.
+    A mapping may name REVISED, a failed ProgSnap2 submission whose code is not that of the event before.
     """
-    events, failed = log.events, "Submit (incorrect)"
+    events, actions = log.events, actions_before_renaming(log)
     code, problem = first_column(events, "CodeStateID"), first_column(events, "ProblemID")
-    if log.report.source != "progsnap2" or not (code and problem) or failed not in log.actions:
-        return events["action"]
+    if REVISED not in read_mapping(mapping) or not (code and problem) or FAILED not in log.actions:
+        return actions
 
     def as_before(column: str) -> pd.Series:
         return pd.Series(pd.factorize(events[column])[0], events.index).diff() == 0
 
-    revised = (events["action"] == failed) & as_before("learner") & as_before(problem) & ~as_before(code)
-    names = list(dict.fromkeys([*log.actions, failed + REVISED]))
-    return events["action"].cat.set_categories(names).mask(revised, failed + REVISED)
+    revised = (actions == FAILED) & as_before("learner") & as_before(problem) & ~as_before(code)
+    return actions.cat.set_categories([*dict.fromkeys([*actions.cat.categories, REVISED])]).mask(
+        revised, REVISED
+    )
 
 
 def robot_mapping(log: EventLog, mapping: ActionMapping = None) -> dict[str, str]:
     """Return the code of each of the log's actions: as given, else as shipped for its source, else by its
     name.
+
+    Without a mapping, runs that pass or fail are found in any log. Renaming an action changes no code.
     """
-    names = list(logged_actions(log).cat.categories)
-    named = {name: code for name in names if (code := code_named(name))}
-    # One action that happens to be called "D" does not make a robot log.
+    given = read_mapping(mapping)
+    actions, new_names = logged_actions(log, given), {one.old: one.new for one in log.recipe.coding.rename}
+    names = {name: new_names.get(name, name) for name in actions.cat.categories}
+    named = {name: code for name, new in names.items() if (code := code_named(new) or code_named(name))}
+    is_chosen = bool(given.keys() - {REVISED})
     known = SHIPPED.get(log.report.source, {})
-    if known or mapping or len(named) >= min(FEWEST_KNOWN_ACTIONS, len(names) / 2):
+    if not (known or is_chosen) and len(named) < len(names):
+        known = dict.fromkeys(evident_runs(log, actions), "CR")
+    # One action that happens to be called "D" does not make a robot log.
+    if known or is_chosen or len(named) >= min(FEWEST_KNOWN_ACTIONS, len(names) / 2):
         known = named | known
-    known = known | read_mapping(mapping)
-    return {name: known.get(name, LEFT_OUT) for name in names}
+    return {name: given.get(name, given.get(new, known.get(name, LEFT_OUT))) for name, new in names.items()}
+
+
+def proposed_mapping(log: EventLog, mapping: ActionMapping = None) -> dict[str, str]:
+    """Return the codes that their names suggest for the actions that nothing has mapped or left out yet.
+
+    It is a guess, so check it before you pass it as `mapping=`.
+    """
+    given = read_mapping(mapping)
+    codes, suggested = robot_mapping(log, given), suggestions(log, logged_actions(log))
+    return {name: code for name, code in suggested.items() if not codes[name] and name not in given}
 
 
 def robot_sessions(log: EventLog | Sequences, mapping: ActionMapping = None) -> Sequences:
     """Sessions of the nine actions. Other events are left out first, so they end no pause."""
     if isinstance(log, Sequences):
         return replace(robot_sessions(_as_log(log), mapping), cut=log.cut)
-    logged, codes_of = logged_actions(log), robot_mapping(log, mapping)
+    logged, codes_of = logged_actions(log, mapping), robot_mapping(log, mapping)
     if not any(codes_of.values()):
+        if proposed := proposed_mapping(log, mapping):
+            raise LearnmapError(
+                "Confirm what this log's actions are, on the Activity page or in a file (--mapping). "
+                f"Their names suggest:\n\n{mapping_toml(proposed)}"
+            )
         raise LearnmapError(
             f"This is not a robot log: its actions are {quoted(codes_of)}. Map them onto {', '.join(CODES)} "
             "on the Data page or with --mapping, or write rules over these actions and pass --rules."
@@ -141,13 +167,16 @@ def robot_sessions(log: EventLog | Sequences, mapping: ActionMapping = None) -> 
     kept = codes != MISSING
     if not kept.any():
         raise LearnmapError("None of these events is one of the nine robot actions. Widen the filters.")
-    events = log.events.assign(**{LOGGED: logged, "action": pd.Categorical.from_codes(codes, CODES)})
+    shown = log.events["action"] if log.recipe.coding.rename else logged
+    events = with_runs(log.events, logged).assign(
+        **{LOGGED: shown}, action=pd.Categorical.from_codes(codes, CODES)
+    )
     return replace(
         log,
         events=events[kept].reset_index(drop=True),
         report=log.report.leaving_out(NOT_MAPPED, events["row"].to_numpy()[~kept]),
         # Rules count repeats, so they must see them.
-        recipe=replace(log.recipe, coding=replace(log.recipe.coding, collapse_repeats=False)),
+        recipe=replace(log.recipe, coding=replace(log.recipe.coding, collapse_repeats=False, rename=())),
     ).sessions()
 
 
@@ -162,12 +191,16 @@ def _as_log(sessions: Sequences) -> EventLog:
     )
 
 
-def is_about_robots(rules: RuleSet) -> bool:
-    return bool(rules.actions) and all(action.upper() in ACTIONS for action in rules.actions)
+def is_about_robots(rules: RuleSet, logged: Collection[str] | None = None) -> bool:
+    """Whether the rules name just the nine actions. Beside them, a name that the log lacks is a slip."""
+    others = {action.casefold() for action in rules.actions if action.upper() not in ACTIONS}
+    if logged is None or 2 * len(others) >= len(rules.actions):
+        return bool(rules.actions) and not others
+    return others.isdisjoint(map(str.casefold, logged))
 
 
 def sessions_for(log: EventLog | Sequences, rules: RuleSet, mapping: ActionMapping) -> Sequences:
-    if mapping or is_about_robots(rules):
+    if read_mapping(mapping).keys() - {REVISED} or is_about_robots(rules, log.actions):
         return robot_sessions(log, mapping)
     return log if isinstance(log, Sequences) else log.sessions()
 

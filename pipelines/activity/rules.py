@@ -1,13 +1,15 @@
 """A set of rules, as its TOML file states it. docs/rules.md describes the language."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from difflib import get_close_matches
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
+from learnmap.pipelines.activity.places import place_of_error
 from learnmap.pipelines.activity.settings_files import (
     Length,
     Sentence,
@@ -150,6 +152,20 @@ class RuleSet(Written):
         names = dict.fromkeys(node.text for node in nodes if isinstance(node, Name) and node.text)
         return [name for name in names if name.casefold() not in declared]
 
+    def misspelt_member(self, actions: Iterable[str]) -> tuple[str, str] | None:
+        """Return the first action of a category that the log lacks, and a sentence on it.
+
+        Rules are often written for several logs, so what the shipped sets list is no slip.
+        """
+        known = {action.casefold(): action for action in actions}
+        for category, members in self.categories.items():
+            for name in (one for one in members if one.casefold() not in known):
+                if name.casefold() not in _shipped_members():
+                    close = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
+                    guess = f" Did you mean “{known[close[0]]}”?" if close else ""
+                    return name, f"“{category}” lists “{name}”, which is not an action of this log.{guess}"
+        return None
+
     def check_names(self, actions: Iterable[str]) -> None:
         """A name that neither a category nor the log knows is most likely misspelt."""
         actions = list(actions)
@@ -166,7 +182,12 @@ Rules: TypeAlias = RuleSet | str | PathLike[str]
 
 def parse_rules(text: str) -> RuleSet:
     """Parse rules from the text of a TOML file."""
-    return from_text(RuleSet, text, "rules")
+    try:
+        return from_text(RuleSet, text, "rules")
+    except LearnmapError as error:
+        if place := place_of_error(text, error):
+            raise LearnmapError(f"Line {place.line}: {error}") from error.__cause__
+        raise
 
 
 def rules_text(name: str | PathLike[str]) -> str:
@@ -176,6 +197,18 @@ def rules_text(name: str | PathLike[str]) -> str:
     if not path.suffix and not path.exists():
         raise LearnmapError(f"There are no rules called “{name}”. Give a TOML file, or {quoted(shipped)}.")
     return text_of(path)
+
+
+@cache
+def shipped_rules(name: str) -> RuleSet:
+    return parse_rules(rules_text(name))
+
+
+@cache
+def _shipped_members() -> set[str]:
+    return {
+        action.casefold() for path in LIBRARY.glob("*.toml") for action in shipped_rules(path.stem).actions
+    }
 
 
 def read_rules(rules: Rules) -> RuleSet:

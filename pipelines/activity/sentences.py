@@ -1,11 +1,12 @@
 """Activity states in plain words, for the terminal and the page alike."""
 
 import numpy as np
-import pandas as pd
 
 from learnmap.pipelines.activity.hidden import HiddenActivity, fit_options
 from learnmap.pipelines.activity.labelling import Labels
+from learnmap.pipelines.activity.renaming import renamed_states
 from learnmap.pipelines.activity.robot import ACTIONS, NOT_MAPPED
+from learnmap.pipelines.activity.rules import RuleSet, shipped_rules
 from learnmap.pipelines.logs.report import Clock
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.text.names import quoted
@@ -14,10 +15,10 @@ STUCK = "Wheel Spinning"
 MOST_NAMED = 4
 MEANINGS = {
     "Forethought": "Early on, trying several parts before settling on one",
-    "Engaged Concentration": "A quick, sustained run of building",
+    "Engaged Concentration": "A quick, sustained run of building, or of solving exercises",
     "Monitoring and Testing": "Running the code to see what it does",
-    "Reflect and Repair": "Changing or removing something right after a run",
-    "Wheel Spinning": "Stuck: slowly undoing and redoing the same things",
+    "Reflect and Repair": "Changing something right after a run, or trying again after a failed one",
+    "Wheel Spinning": "Stuck: undoing and redoing, or failing one exercise again and again",
     "Mind Wandering": "Scattered actions between long pauses",
     "Acting": "Any other work",
 }
@@ -27,10 +28,17 @@ def about_states(labels: Labels) -> str:
     learners, top = len(np.unique(labels.sessions.learner)), labels.shares.nlargest(2)
     most = " and ".join(f"{share:.0%} are {state}" for state, share in top.items() if share)
     sentence = f"Of {counted(len(labels.codes), 'event')} by {counted(learners, 'learner')}, {most}."
-    if labels.shares.get(STUCK):
-        stuck = int((labels.learner_shares[STUCK] > 0).sum())
-        sentence += f" {counted(stuck, 'learner')} seemed stuck at some point ({STUCK})."
+    name = renamed_states(shipped_rules("robot"), labels.rules).get(STUCK, STUCK)
+    if labels.shares.get(name):
+        stuck = int((labels.learner_shares[name] > 0).sum())
+        sentence += f" {counted(stuck, 'learner')} seemed stuck at some point ({name})."
     return sentence
+
+
+def meanings(rules: RuleSet) -> dict[str, str]:
+    """Returns what the shipped states mean, under the names that these rules give them."""
+    names = renamed_states(shipped_rules("robot"), rules)
+    return {names.get(state, state): meaning for state, meaning in MEANINGS.items()}
 
 
 def cautions(labels: Labels) -> list[str]:
@@ -83,17 +91,6 @@ def about_combined(hidden: HiddenActivity) -> str:
     return (
         "The combined estimate follows the model as a session opens and trusts the rules more with each "
         f"event; after {hidden.even_trust} they always win.{unnamed * bool(hidden.unnamed)}"
-    )
-
-
-def about_board(present: pd.DataFrame, when: str) -> str:
-    if present.empty:
-        return f"At {when}, nobody is at work."
-    needy = present.loc[present["needs_teacher"], "learner"].tolist()
-    who = ", ".join(needy) if len(needy) <= MOST_NAMED else counted(len(needy), "learner")
-    call = f"Look in on {who}." if needy else "Nobody needs the teacher."
-    return (
-        f"At {when}, {counted(len(present), 'learner')} {'are' if len(present) > 1 else 'is'} at work. {call}"
     )
 
 

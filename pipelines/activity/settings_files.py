@@ -12,9 +12,10 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import parse_gap
 
 MOST_CHARACTERS = 50_000
+LONGEST_SENTENCE = 300
 
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_SENTENCE)]
 
 
 def microseconds(length: str) -> int:

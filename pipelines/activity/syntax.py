@@ -9,7 +9,8 @@ from learnmap.pipelines.errors import LearnmapError
 MOST_CHARACTERS = 500
 MOST_STEPS = 64  # one machine word holds a pattern's automaton
 MOST_NESTING = 12
-QUALIFIERS = ("fast", "regular", "long", "slow", "first", "repeat", "switch")
+RUN_QUALIFIERS = ("passed", "failed", "stayed", "moved")
+QUALIFIERS = ("fast", "regular", "long", "slow", "first", "repeat", "switch", *RUN_QUALIFIERS)
 
 _TOKEN = re.compile(r"""'[^']+'|"[^"]+"|\{[^{}]*\}|:\w*|\w[\w-]*|\S""")
 _BOUNDS = re.compile(r"\{([0-9]{1,9})(,([0-9]{1,9})?)?\}")
@@ -56,13 +57,26 @@ class Repeat:
 Node = Name | Not | Qualified | Chain | Either | Repeat
 
 
+class PatternError(LearnmapError):
+    """A pattern cannot be read. `start` and `length` say which of its characters are at fault."""
+
+    start = length = 0
+
+
 def parse_pattern(text: str) -> Node:
     if len(text) > MOST_CHARACTERS:
         raise LearnmapError(f"a pattern has at most {MOST_CHARACTERS} characters; split it into two rules")
-    parser = _Parser(_TOKEN.findall(text))
-    tree = parser.either(0)
-    if parser.tokens:
-        raise LearnmapError("there is a “)” with no “(” before it")
+    found = list(_TOKEN.finditer(text))
+    parser = _Parser([token[0] for token in found])
+    try:
+        tree = parser.either(0)
+        if parser.tokens:
+            parser.tokens.pop()
+            raise PatternError("there is a “)” with no “(” before it")
+    except PatternError as error:
+        if read := found[: len(found) - len(parser.tokens)]:
+            error.start, error.length = read[-1].start(), len(read[-1][0])
+        raise
     if steps(tree) > MOST_STEPS:
         raise LearnmapError(
             f"with its repeats written out, the pattern has more than {MOST_STEPS} steps; "
@@ -129,7 +143,7 @@ class _Parser:
             qualifier = self.tokens.pop()[1:].lower()
             if qualifier not in QUALIFIERS:
                 known = ", ".join(":" + one for one in QUALIFIERS)
-                raise LearnmapError(f"there is no “:{qualifier}”; choose from {known}")
+                raise PatternError(f"there is no “:{qualifier}”; choose from {known}")
             if qualifier not in used:
                 node = Qualified(node, qualifier)
             used.add(qualifier)
@@ -139,29 +153,31 @@ class _Parser:
 
     def atom(self, depth: int) -> Node:
         if depth > MOST_NESTING:
-            raise LearnmapError(f"brackets and “!” nest at most {MOST_NESTING} deep")
+            raise PatternError(f"brackets and “!” nest at most {MOST_NESTING} deep")
         if not self.tokens:
-            raise LearnmapError("the pattern ends where an action or a category should come")
+            raise PatternError("the pattern ends where an action or a category should come")
         token = self.tokens.pop()
         if token == "(":
+            after_bracket = self.tokens.copy()
             inside = self.either(depth + 1)
             if not self.tokens:
-                raise LearnmapError("a “(” is never closed")
+                self.tokens = after_bracket  # so that the bracket is what gets marked
+                raise PatternError("a “(” is never closed")
             self.tokens.pop()
             return inside
         if token == "!":
             if not is_one_event(part := self.atom(depth + 1)):
-                raise LearnmapError("“!” goes before a single event, such as !CR or !(CR | D)")
+                raise PatternError("“!” goes before a single event, such as !CR or !(CR | D)")
             return Not(part)
         if token == ".":
             return Name(None)
         if token[0] in "'\"":
             if len(token) == 1:
-                raise LearnmapError("a quotation mark is never closed")
+                raise PatternError("a quotation mark is never closed")
             return Name(token[1:-1])
         if re.match(r"\w", token):
             return Name(token)
-        raise LearnmapError(
+        raise PatternError(
             f"“{token}” stands where an action or a category should; "
             "write a name, then its pace, then its repeat, as in Blocks:fast{3,}"
         )
@@ -173,4 +189,4 @@ def _bounds(token: str) -> tuple[int, int | None]:
         most = int(found[3]) if found[3] else None if found[2] else least
         if most is None or most >= max(least, 1):
             return least, most
-    raise LearnmapError(f"“{token}” is not a repeat; write {{3}}, {{3,}} or {{2,5}}")
+    raise PatternError(f"“{token}” is not a repeat; write {{3}}, {{3,}} or {{2,5}}")

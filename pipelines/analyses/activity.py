@@ -71,6 +71,8 @@ class Activity(Definition[ActivitySettings, Labels]):
         yield Words(
             "Rules read these from the log alone. They are a reason to look, not a judgement.", role="hint"
         )
+        if labels.sameness:
+            yield Words(labels.sameness, role="hint")
         track = rules_track(labels)
         rows = sorted_rows(labels.sessions, track.codes, per="learner")
         yield Chart(timeline_plot(labels.sessions, [track], rows, by="step"), "One row for each learner")
@@ -79,6 +81,7 @@ class Activity(Definition[ActivitySettings, Labels]):
     def methods(self, labels: Labels) -> Iterator[str]:
         shipped = {
             "robot": "learnmap’s set for robot logs",
+            "robot-1": "the first edition of learnmap’s set for robot logs",
             "srl": "learnmap’s set for self-regulated learning",
         }
         whose = next((text for name, text in shipped.items() if read_rules(name) == labels.rules), None)

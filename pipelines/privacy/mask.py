@@ -21,6 +21,7 @@ from learnmap.pipelines.logs.items import HANDS_IN_COLUMN, hands_in, item_column
 from learnmap.pipelines.logs.mentions import OF_PEOPLE
 from learnmap.pipelines.logs.pace import PACE, PACES
 from learnmap.pipelines.logs.recipe import AttributeFilter, Filters
+from learnmap.pipelines.logs.runs import EXERCISE, VERDICT
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.sources.daily_totals import CLICKS
 from learnmap.pipelines.logs.values import recode, without_unused
@@ -172,6 +173,9 @@ class Mask:
         if PACE in old and {squash(one) for one in old[PACE].dropna().unique()} <= set(map(squash, PACES)):
             events[PACE] = old[PACE]
         events[HANDS_IN_COLUMN] = hands_in(old)  # the columns that say so may stay behind
+        if VERDICT in old and EXERCISE in old:  # which only a robot log is given
+            numbers = pd.Series(pd.factorize(old[EXERCISE])[0], old.index)
+            events[VERDICT], events[EXERCISE] = old[VERDICT], numbers.where(numbers >= 0)
         if self.real.holds_totals:
             events[CLICKS] = old[CLICKS]
         found = (first_column(old.columns, wanted) for wanted in COMPARED_ONLY)

@@ -39,7 +39,7 @@ def assert_as_in_a_batch(room):
         for one in labels.events.itertuples()
     ]
     live = [
-        (learner.lower(), *entry.label)
+        (learner.lower(), *entry.label[:3])
         for learner, history in room.histories.items()
         for entry in history.labelled()
         if entry.label
@@ -183,7 +183,7 @@ def test_the_board_goes_by_arrival_since_clocks_of_robots_disagree():
     receive(room, {"learner": "Waited", "action": "Code run", "time": NOW - 5_400, "sent": NOW - 5_000})
     receive(room, {"learner": "Unknown", "action": "Waves"})
     board = board_at(room, NOW + 2)
-    assert {tile.learner: tile.quiet for tile in board.tiles} == {
+    assert {tile.learner: tile.standing.quiet for tile in board.tiles} == {
         "Wrong clock": 2,
         "Waited": 402,
         "Unknown": 2,

@@ -95,4 +95,6 @@ def test_the_board_shows_only_the_past():
     stuck = at(3, 29).iloc[0]
     assert (stuck["state"], stuck["needs_teacher"], stuck["quiet"]) == ("Wheel Spinning", True, 29)
     assert "tricky" in stuck["prompt"]
-    assert [at(4, seconds)["needs_teacher"].item() for seconds in (300, 301)] == [False, True]
+    assert stuck["stuck_for"] == 70 + 7 + 90 + 29
+    assert [at(4, seconds)["standing"].item() for seconds in (120, 121)] == ["working", "quiet"]
+    assert not at(4, 600)["needs_teacher"].item()

@@ -96,20 +96,23 @@ def test_other_logs_need_a_mapping_or_rules_of_their_own():
     assert lm.activity(log, rules=own).codes.tolist() == [1, 0, 1, 1]
 
 
-def test_justhink_teams_mostly_build(shared):
+def test_justhink_teams_mostly_build_but_team_31_goes_round_in_circles(shared):
     labels = lm.activity(lm.read_log(shared / "data/robot/justhink_logs.zip"))
     events = labels.events
     assert events["learner"].nunique() == 39 and not labels.notes
     assert labels.shares.idxmax() == "Engaged Concentration"
-    assert (events["state"][events["action"] == "CR"] == "Monitoring and Testing").mean() > 0.95
-    assert 0 < labels.shares["Wheel Spinning"] < 0.05
+    assert set(events["state"][events["learner"] == "31"].iloc[20:32]) == {"Wheel Spinning"}
+    at_the_end = lm.class_board(labels).at(2153.1)["standing"].value_counts()
+    assert at_the_end.to_dict() == {"quiet": 27, "finished": 5, "stuck": 1}
 
 
-def test_itap_failures_with_changed_code_are_repairs_and_its_minutes_are_too_coarse(shared):
+def test_itap_failures_stay_runs_and_its_minutes_are_too_coarse(shared):
     log = lm.read_log(shared / "data/other/progsnap2_itap.csv")
     labels = lm.activity(log)
     assert len(labels.codes) == len(log.events)
     assert "too coarse for pace" in labels.notes[0]
     # This learner asks for hints on one problem, and then fails it again and again.
-    assert labels.events["action"].tolist()[:10] == ["CR", "CR", *["D"] * 6, "BU", "BU"]
+    assert labels.events["action"].tolist()[:10] == ["CR", "CR", *["D"] * 6, "CR", "CR"]
     assert labels.shares[["Monitoring and Testing", "Reflect and Repair", "Wheel Spinning"]].min() > 0.1
+    earlier = lm.activity(log, rules="robot-1", mapping={"Submit (incorrect), code changed": "BU"})
+    assert earlier.events["action"].tolist()[8:10] == ["BU", "BU"]

@@ -16,7 +16,8 @@ from learnmap.dashboard.pages.activity.meetings import meeting_of, meeting_selec
 from learnmap.dashboard.pages.activity.prompts import board_of
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.activity.board import Board
-from learnmap.pipelines.activity.sentences import about_board, action_name, duration, moment_text
+from learnmap.pipelines.activity.sentences import action_name, duration, moment_text
+from learnmap.pipelines.activity.standing import Standing, about_class
 
 MOST_TILES = 60
 MARKS = 5
@@ -65,16 +66,18 @@ def show_moment(offset: float, data: ScopeData) -> Any:
     present = board.at(moment)
     tiles = [_tile(scope, board, learner) for learner in present.head(MOST_TILES).itertuples()]
     more = [hint(f"And {len(present) - MOST_TILES:,} more.")] * (len(present) > MOST_TILES)
-    return about_board(present, moment_text(moment, board.labels.sessions.log.clock)), [*tiles, *more]
+    words = about_class(present["learner"].tolist(), present["standing"].tolist())
+    return f"At {moment_text(moment, board.labels.sessions.log.clock)}: {words}", [*tiles, *more]
 
 
 def _tile(scope: Scope, board: Board, learner: Any) -> dmc.Anchor:
     labels = board.labels
     ago = "" if labels.sessions.log.clock == "steps" else f", {duration(learner.quiet)} ago"
-    call = f"Nothing for {duration(learner.quiet)}" if learner.silent else "Needs the teacher"
+    now = Standing(learner.standing, learner.stuck_for, learner.quiet)
     parts = [
         html.H2(learner.learner),
-        html.P([icon("hand-stop"), call], className="call") if learner.needs_teacher else None,
+        html.P([icon("hand-stop"), now.call], className="call") if now.call else None,
+        html.P(now.remark) if now.remark else None,
         state_name(learner.state, labels.states),
         hint(learner.reason),
         hint(action_name(learner.action) + ago),
@@ -82,9 +85,8 @@ def _tile(scope: Scope, board: Board, learner: Any) -> dmc.Anchor:
     ]
     token = learner_token(scope.project.id, learner.learner)
     href = scope.link("/activity/diagram", who=token, event=str(learner.event))
-    return dmc.Anchor(
-        parts, href=href, unstyled=True, className="card tile" + " in-need" * learner.needs_teacher
-    )
+    look = " in-need" if now.call else " away" if now.remark else ""
+    return dmc.Anchor(parts, href=href, unstyled=True, className="card tile" + look)
 
 
 clientside_callback(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import get_relative_path, html
 
 from learnmap.dashboard import address
@@ -10,9 +11,9 @@ from learnmap.dashboard.analyses import (
     analysis_of,
     required,
 )
-from learnmap.dashboard.components.parts import icon, link_button, notice
+from learnmap.dashboard.components.parts import hint, icon, link_button, notice
 from learnmap.dashboard.components.rule_editor import EditedRules, RuleEditor
-from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
+from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of, proposal_card, proposal_of
 from learnmap.dashboard.projects.owned import CAMP
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.labelling import Labels
@@ -20,6 +21,7 @@ from learnmap.pipelines.activity.sentences import cautions
 from learnmap.pipelines.analyses.activity import ACTIVITY, ActivitySettings
 from learnmap.pipelines.figures.charts.activity_charts import state_colours
 from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.text.names import quoted
 
 
 def mapping_key(scope: Scope) -> tuple[tuple[str, str], ...]:
@@ -51,6 +53,8 @@ def for_robot_logs(render: Callable[[Scope], Any]) -> Callable[[Scope], Any]:
     def guarded(scope: Scope) -> Any:
         if any(mapping_of(scope).values()):
             return render(scope)
+        if proposal_of(scope):
+            return proposal_card(scope)
         camp = get_relative_path("/activity") + address.query_of(CAMP)
         return notice(
             "This page is for robot and programming logs",
@@ -64,6 +68,13 @@ def for_robot_logs(render: Callable[[Scope], Any]) -> Callable[[Scope], Any]:
         )
 
     return guarded
+
+
+def more_to_map(scope: Scope) -> list[html.P]:
+    if not (proposed := proposal_of(scope)):
+        return []
+    link = dmc.Anchor("See the proposed mapping", href=scope.link("/data/robot"), size="sm")
+    return [hint([f"By their names, more actions could count: {quoted(proposed)}. ", link])]
 
 
 def caution_notes(labels: Labels) -> list[html.P]:

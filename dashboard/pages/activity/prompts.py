@@ -10,13 +10,17 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from learnmap.dashboard.components.controls import download_button
 from learnmap.dashboard.components.parts import aria, card, hint, lead, row
 from learnmap.dashboard.components.table import MOST_ROWS, table
-from learnmap.dashboard.pages.activity.labelled import labels_key, labels_of, state_name
+from learnmap.dashboard.pages.activity.labelled import EDITOR, labels_key, labels_of, state_name
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
 from learnmap.pipelines.activity.board import Board, clock_of
-from learnmap.pipelines.activity.interventions import Prompts
+from learnmap.pipelines.activity.interventions import MOST_PROMPTS, Prompts, read_prompts
 from learnmap.pipelines.activity.sentences import moment_text
+from learnmap.pipelines.activity.settings_files import LONGEST_SENTENCE
 from learnmap.pipelines.checking import checked
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.wording import counted
+
+COOL_DOWN, QUIET_AFTER = "After a prompt, say nothing for", "A learner is quiet after"
 
 
 class ChosenPrompts(Choices):
@@ -25,7 +29,7 @@ class ChosenPrompts(Choices):
 
 
 def prompts_of(scope: Scope) -> Prompts:
-    return scope.chosen(ChosenPrompts).prompts or Prompts()
+    return read_prompts(scope.chosen(ChosenPrompts).prompts, EDITOR.rules(scope))
 
 
 def board_of(scope: Scope) -> Board:
@@ -59,9 +63,8 @@ def render(scope: Scope) -> list[Any]:
         for number, state in enumerate(labels.states)
     ]
     controls = row(
-        dmc.TextInput(
-            id="cool-down", label="After a prompt, say nothing for", value=prompts.cool_down, w=220
-        ),
+        dmc.TextInput(id="cool-down", label=COOL_DOWN, value=prompts.cool_down, w=220),
+        dmc.TextInput(id="quiet-after", label=QUIET_AFTER, value=prompts.quiet_after, w=220),
         dmc.Button("Save the prompts", id="keep-prompts"),
         download_button("TOML", id="save-prompts", variant="subtle", size="sm"),
         dcc.Download(id="prompts-file"),
@@ -90,7 +93,26 @@ FORM = (
     State({"type": "prompt-text", "state": ALL}, "value"),
     State({"type": "prompt-teacher", "state": ALL}, "checked"),
     State("cool-down", "value"),
+    State("quiet-after", "value"),
 )
+
+
+def _check_form(say: dict[str, list[str]], lengths: dict[str, str]) -> None:
+    """Names what is wrong as the page labels it, where the file's check would name its keys."""
+    for state, lines in say.items():
+        if len(lines) > MOST_PROMPTS:
+            raise LearnmapError(f"Keep at most {MOST_PROMPTS} prompts for “{state}”. It has {len(lines):,}.")
+        for number, line in enumerate(lines, start=1):
+            if len(line) > LONGEST_SENTENCE:
+                raise LearnmapError(
+                    f"Shorten prompt {number} for “{state}” to {LONGEST_SENTENCE} characters. "
+                    f"It has {len(line):,}."
+                )
+    for label, length in lengths.items():
+        try:
+            checked(Prompts, {"cool_down": length}, "prompts")
+        except LearnmapError:
+            raise LearnmapError(f"Under “{label}”, type a length of time, such as 90s or 4min.") from None
 
 
 @callback(
@@ -102,18 +124,30 @@ FORM = (
     prevent_initial_call=True,
 )
 def keep(
-    kept: int | None, saved: int | None, texts: list[str], calls: list[bool], cool_down: str, data: ScopeData
+    kept: int | None,
+    saved: int | None,
+    texts: list[str],
+    calls: list[bool],
+    cool_down: str,
+    quiet_after: str,
+    data: ScopeData,
 ) -> Any:
     if not (kept or saved):
         return no_update
     scope = Scope.of(data)
     states, before = labels_of(scope).states, prompts_of(scope)
-    lines = ([line for line in (text or "").splitlines() if line.strip()] for text in texts)
+    lines = ([line.strip() for line in (text or "").splitlines() if line.strip()] for text in texts)
+    say = dict(zip(states, lines, strict=True))
+    _check_form(say, {COOL_DOWN: cool_down, QUIET_AFTER: quiet_after})
     plain = {
         # Prompts for a state that the rules lack just now are kept for its return.
-        "say": before.say | dict(zip(states, lines, strict=True)),
+        "say": before.say | say,
         "cool_down": cool_down,
-        "call_teacher": [state for state, call in zip(states, calls, strict=True) if call],
+        "quiet_after": quiet_after,
+        "call_teacher": [
+            *(state for state in before.call_teacher if state not in states),
+            *(state for state, call in zip(states, calls, strict=True) if call),
+        ],
     }
     prompts = checked(Prompts, plain, "prompts")
     if ctx.triggered_id == "save-prompts":

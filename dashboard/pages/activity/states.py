@@ -9,12 +9,12 @@ from learnmap.dashboard.components.parts import card, hint, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.components.whole_table import csv_download
 from learnmap.dashboard.components.zoomable import zoomable, zoomable_kind
-from learnmap.dashboard.pages.activity.labelled import caution_notes, labels_of, state_name
+from learnmap.dashboard.pages.activity.labelled import caution_notes, labels_of, more_to_map, state_name
 from learnmap.dashboard.pages.activity.meetings import meeting_select, meeting_timelines
 from learnmap.dashboard.pages.activity.prompts import prompts_of
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.export import events_table
-from learnmap.pipelines.activity.sentences import MEANINGS, about_states
+from learnmap.pipelines.activity.sentences import about_states, meanings
 from learnmap.pipelines.figures.charts.activity_charts import rules_track
 from learnmap.pipelines.figures.timelines.raster import Window
 
@@ -30,9 +30,10 @@ def timelines(scope: Scope, window: Window, _: str | None) -> go.Figure:
 
 def render(scope: Scope) -> list[Any]:
     labels = labels_of(scope)
-    meanings = [
+    meaning = meanings(labels.rules)
+    shares = [
         html.Li(
-            [html.B(f"{share:.1%}"), html.Div([state_name(state, labels.states), hint(MEANINGS.get(state))])]
+            [html.B(f"{share:.1%}"), html.Div([state_name(state, labels.states), hint(meaning.get(state))])]
         )
         for state, share in labels.shares.items()
     ]
@@ -43,9 +44,10 @@ def render(scope: Scope) -> list[Any]:
     return [
         lead(about_states(labels), meeting_select(scope, offer_everything=True), events_button()),
         *caution_notes(labels),
+        *more_to_map(scope),
         card(zoomable(scope, "activity-states", "A state lasts until the next event; a long pause is pale.")),
         card(
-            html.Ul(meanings, className="state-shares"),
+            html.Ul(shares, className="state-shares"),
             title="The states, over all meetings",
             about="Rules read these from the log alone. They are a reason to look, not a judgement.",
         ),

@@ -5,7 +5,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, Output, callback, dcc, no_update
+from dash import ALL, Input, Output, callback, dcc, html, no_update
 from pydantic import Field
 
 from learnmap.dashboard.components.controls import download_button
@@ -21,6 +21,7 @@ from learnmap.pipelines.activity.robot import (
     logged_actions,
     mapping_toml,
     parse_mapping,
+    proposed_mapping,
     robot_mapping,
 )
 
@@ -37,13 +38,33 @@ def mapping_of(scope: Scope) -> dict[str, str]:
     return scope.cached(("robot mapping", *chosen.items()), lambda: robot_mapping(scope.whole, chosen))
 
 
+def proposal_of(scope: Scope) -> dict[str, str]:
+    chosen = scope.chosen(ChosenMapping).actions
+    return scope.cached(("proposed mapping", *chosen.items()), lambda: proposed_mapping(scope.whole, chosen))
+
+
+def proposal_card(scope: Scope, *, offer_table: bool = True) -> html.Section:
+    proposed = [html.Li(f"“{action}” counts as {NAMES[code]}") for action, code in proposal_of(scope).items()]
+    return card(
+        html.Ul(proposed, className="facts"),
+        row(
+            dmc.Button("Yes, use this mapping", id={"type": "proposed-mapping", "does": "use"}),
+            link_button("Choose for each action", scope.link("/data/robot")) if offer_table else None,
+        ),
+        title="Is this what the log's actions mean?",
+        about="This is a guess from their names. With it, you see who is building, testing or stuck.",
+    )
+
+
 def render(scope: Scope) -> list[Any]:
     mapping, report = mapping_of(scope), scope.whole.report
-    counts = logged_actions(scope.whole).value_counts()
+    counts = logged_actions(scope.whole, scope.chosen(ChosenMapping).actions).value_counts()
     targets = [NAMES[mapping[action]] for action in counts.index]
     frame = pd.DataFrame(
         {"Action": counts.index.astype("str"), "Events": counts.to_numpy(), "Counts as": targets}
     )
+    if new_names := {one.old: one.new for one in scope.whole.recipe.coding.rename}:
+        frame["You call it"] = frame["Action"].map(new_names)
     mapped = sum(count for action, count in counts.items() if mapping[action])
     editable = {
         "editable": True,
@@ -69,6 +90,7 @@ def render(scope: Scope) -> list[Any]:
             "count as one of them.",
             link_button("See the activity states", scope.link("/activity")) if mapped else None,
         ),
+        proposal_card(scope, offer_table=False) if proposal_of(scope) else None,
         card(
             table(
                 frame,
@@ -83,6 +105,13 @@ def render(scope: Scope) -> list[Any]:
             "an action by another column, first add a rule on the Actions tab.",
         ),
     ]
+
+
+def _in_force(scope: Scope) -> dict[str, str]:
+    """Runs are found only while nothing is chosen, so a first choice must write them down."""
+    return {name: code for name, code in mapping_of(scope).items() if code} | scope.chosen(
+        ChosenMapping
+    ).actions
 
 
 def _choose(scope: Scope, actions: dict[str, str]) -> None:
@@ -108,7 +137,14 @@ def edit_mapping(edits: list[dict[str, Any]] | None, data: ScopeData) -> None:
     if edits:
         scope = Scope.of(data)
         changes = {edit["data"]["c0"]: code_named(edit["data"]["c2"]) or LEFT_OUT for edit in edits}
-        _choose(scope, scope.chosen(ChosenMapping).actions | changes)
+        _choose(scope, _in_force(scope) | changes)
+
+
+@callback(Input({"type": "proposed-mapping", "does": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
+def confirm_proposal(clicks: list[int | None], data: ScopeData) -> None:
+    if any(clicks):
+        scope = Scope.of(data)
+        _choose(scope, _in_force(scope) | proposal_of(scope))
 
 
 @callback(Input("reset-mapping", "n_clicks"), SCOPE, prevent_initial_call=True)

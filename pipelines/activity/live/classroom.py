@@ -101,7 +101,7 @@ class Classroom:
     def answer(self, event: Event, *, repeated: bool) -> Answer:
         """Return the label of an event that has been added."""
         learner, entry = self.learners[event.learner], self._entries[event.key]
-        state, reason, prompt = self.histories[learner].label_of(entry) or (None, NOT_LABELLED, None)
+        state, reason, prompt, *_ = self.histories[learner].label_of(entry) or (None, NOT_LABELLED, None)
         return Answer(learner, state, reason, None if entry.is_late else prompt, repeated, entry.is_late)
 
 

@@ -30,6 +30,8 @@ class Label(NamedTuple):
     state: str
     reason: str
     prompt: str | None
+    troubled_for: float | None = None
+    solved: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -14,6 +14,7 @@ from learnmap.pipelines.activity.robot import ACTIONS, ActionMapping, logged_act
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP
+from learnmap.pipelines.logs.runs import OUTCOMES, exercises, verdicts
 from learnmap.pipelines.logs.sequences import parse_gap
 
 HOUR = 3_600
@@ -37,15 +38,24 @@ def posted_events(log: EventLog, mapping: ActionMapping = None) -> list[Posted]:
     times = log.events["time"].to_numpy().astype("datetime64[us]")
     if log.clock == "elapsed":
         times = times + np.timedelta64(EARLIEST, "s")
+    logged = logged_actions(log, mapping)
+    judged = verdicts(log.events, logged)
     table = pd.DataFrame(
         {
             "learner": log.events["learner"].to_numpy(),
-            "action": [names[name][:LONGEST_TEXT] for name in logged_actions(log)],
+            "action": [names[name][:LONGEST_TEXT] for name in logged],
             "time": np.datetime_as_string(times),
+            "outcome": [OUTCOMES[verdict] for verdict in judged],
+            "exercise": [
+                None if pd.isna(one) else str(one)[-LONGEST_TEXT:] for one in exercises(log.events, judged)
+            ],
         }
     )
     table["id"] = table.groupby(["learner", "time"]).cumcount() + 1
-    rows, seconds = table.to_dict("records"), times.view(np.int64) / SECOND
+    rows = [
+        {name: value for name, value in row.items() if pd.notna(value)} for row in table.to_dict("records")
+    ]
+    seconds = times.view(np.int64) / SECOND
     return [Posted(float(seconds[at]), rows[at]) for at in np.argsort(times, kind="stable")]
 
 

@@ -28,9 +28,14 @@ class RewindingTracker(Tracker):
             self._learners[learner] = deepcopy(copy)
 
     def label(self, learner: str, entry: Entry) -> Label | None:
+        time = np.datetime64(entry.time, "us")
         try:
-            update = self.update(entry.action, np.datetime64(entry.time, "us"), learner=learner)
+            update = self.update(
+                entry.action, time, learner=learner, outcome=entry.outcome, exercise=entry.exercise
+            )
         except LearnmapError:  # an action that the teacher has yet to map
             self.unmapped.add(entry.action)
             return None
-        return update and Label(update.state, update.reason, update.prompt)
+        return update and Label(
+            update.state, update.reason, update.prompt, update.troubled_for, update.solved
+        )
