@@ -5,10 +5,9 @@ from learnmap.pipelines.logs.pace import PACES
 from learnmap.pipelines.models.data.channels import ACTION
 from learnmap.pipelines.models.model import Model
 
-# Hues of Paul Tol's colour-blind-safe muted scheme, some shifted to show on both white and dark.
-# They are not the actions' colours, so that a state is not taken for an action.
+# Actions have the mid-tones. States are deeper or brighter by turns, so that none is taken for an action.
 STATE_COLOURS = (
-    "#5a4bc8", "#d9b432", "#2fb5a8", "#e0607e", "#2e7d32", "#8fc7ee", "#a43fa0", "#8a6a52", "#f29e6b",
+    "#5b21b6", "#5eead4", "#14622a", "#f9a8ff", "#55505e", "#fbe83a", "#b530d8", "#3fc41f", "#f0245a",
 )  # fmt: skip
 PACE_COLOURS = ("#8fa9d6", "#5673a8", "#32466e")
 

@@ -56,6 +56,10 @@ memberships_button = csv_download(
 
 def render(found: Found) -> list[Any]:
     clusters, candidates = found.clusters, found.table
+    if "stability" in candidates:  # a single kind has nothing to agree on
+        candidates = candidates.assign(
+            stability=candidates["stability"].where(candidates["difference"].notna())
+        )
     plots = [
         card(
             chart(

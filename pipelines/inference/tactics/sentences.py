@@ -114,7 +114,10 @@ def about_number(table: pd.DataFrame, proposed: int) -> str:
 def _by_soundness(table: pd.DataFrame, proposed: int, tried: str) -> list[str]:
     if np.isnan(table.loc[proposed, "difference"]):
         return [f"{tried}, none sorts what learners do into kinds that really differ and are found again."]
-    sentences = [f"{tried}, {proposed} is the most that really differ and are found again in half the class."]
+    sentences = [
+        f"{tried}, {proposed} is the most that really differ and are found again in half the class.",
+        "Any look-ins count as one.",
+    ]
     if proposed + 1 in table.index:
         more = table.loc[proposed + 1]
         reason = "two are much alike, or one is tiny" if not more["distinct"] else "the halves agree less"

@@ -134,7 +134,11 @@ class TacticFit(TacticScores, Fit):
 
     @property
     def _search_notes(self) -> list[str]:
-        return []  # `soundness` says how far these can be relied on
+        tallies = cast(TacticData, self.data).tallies
+        blind = int(((tallies.lengths == 0) & ~tallies.look_in)[self.data.kind].sum()) if self.unknown else 0
+        return (
+            [f"Sessions that hold nothing else ({blind:,}) count in the commonest tactic."] if blind else []
+        )
 
     def summary(self) -> Summary:
         names = self.model.cluster_names or self.model.own_cluster_names()
