@@ -137,8 +137,11 @@ class Visitor:
         """Returns the id of a new live class, and the address for its events."""
         self.open("/activity/live", "camp")
         project = re.search(r"project=(\w+)", self.click({"type": "live-button", "does": "start"}).text)[1]
+        return project, self.live_address(project)
+
+    def live_address(self, project):
         page = json.dumps(json.loads(self.open("/activity/live", project).text))
-        return project, re.search(r'"(http[^"]*/events/\w+)"', page)[1]
+        return re.search(r'"(http[^"]*/events/\w+)"', page)[1]
 
     def state_of_fit(self, project):
         page = self.open("/states", project).text

@@ -1,6 +1,8 @@
 """What a host does by itself: computing the demos' results, and deleting what has expired."""
 
 import logging
+import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +13,7 @@ from flask import Flask, g
 
 from learnmap.dashboard import address, analyses
 from learnmap.dashboard.jobs import Job
+from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.pages.activity.hidden_model import hidden_job
 from learnmap.dashboard.pages.clusters.current import clusters_job
 from learnmap.dashboard.pages.patterns.found import job_of as patterns_job
@@ -20,12 +23,14 @@ from learnmap.dashboard.projects.owned import DEMOS
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.pipelines.analyses.flowchart import FLOWCHART
+from learnmap.pipelines.analyses.weeks import WEEKS
 from learnmap.pipelines.errors import LearnmapError
 
 # The most wanted first.
 DEMO_JOBS: tuple[Callable[[Scope], Job[Any, Any]], ...] = (
     clusters_job,
     states_job,
+    lambda scope: analyses.job_of(scope, WEEKS),
     hidden_job,
     lambda scope: analyses.job_of(scope, FLOWCHART),
     patterns_job,
@@ -35,11 +40,26 @@ SECONDS_BETWEEN_SWEEPS = 60
 
 def prepare_demos() -> None:
     """Results that are stored already, or that another process has ordered, are not computed again."""
-    g.visitor = HOUSE
-    for job_of, demo in product(DEMO_JOBS, DEMOS):
-        with suppress(LearnmapError):  # not every analysis suits every demo
-            job = job_of(Scope(address.query_of(demo)))
-            job.start(asked=job.state.status == "failed")
+    g.visitor, ordered = HOUSE, []
+    try:
+        for job_of, demo in product(DEMO_JOBS, DEMOS):
+            with suppress(LearnmapError):  # not every analysis suits every demo
+                job = job_of(Scope(address.query_of(demo)))
+                if (status := job.state.status) != "done":
+                    job.start(asked=status == "failed")
+                    ordered.append(job)
+    finally:
+        supervisor().start()  # only now, or it would start a worker that a small host has no room for
+    if library().settings.is_small:
+        _start_afresh_after(ordered)
+
+
+def _start_afresh_after(jobs: list[Job[Any, Any]]) -> None:
+    """These run inside this process, and leave it too large for a visitor's job. gunicorn replaces it."""
+    while any(job.state.active for job in jobs):
+        time.sleep(1)
+    if any(job.state.status == "done" for job in jobs):  # one that always fails must not restart it for ever
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def keep_up(server: Flask) -> None:

@@ -23,7 +23,6 @@ def application() -> WSGIApplication:
     server, settings = app.server, app.server.extensions["projects"].settings
     server.after_request(compress_scripts)
     take_turns(server)
-    server.extensions["jobs"].start()
     threading.Thread(target=keep_lean, args=(server.extensions["projects"],), daemon=True).start()
     threading.Thread(target=keep_up, args=(server,), daemon=True, name="upkeep").start()
 

@@ -113,10 +113,12 @@ class Supervisor:
             self.board.release(number)
 
     def _compute(self, number: int, order: Order, sessions: Sequences) -> Saved | None:
-        if not (worker := self._worker.ready()):
+        # A small host has no room for a worker that compiles, beside a web process that is being browsed.
+        in_thread = order.owner == HOUSE and library().hosted and library().settings.is_small
+        if not (worker := self._worker.ready(in_thread=in_thread)):
             self.board.report(number, JobState("running", message=STARTING))
         while not worker and self.board.wanted(number):
-            worker = self._worker.ready()
+            worker = self._worker.ready(in_thread=in_thread)
         if not worker or not self.board.wanted(number):
             return None
         free = False

@@ -8,7 +8,7 @@ from learnmap.dashboard.jobs import failures
 from learnmap.dashboard.jobs.task import TASKS
 from learnmap.dashboard.jobs.worker import work
 from learnmap.dashboard.projects.cache import library
-from learnmap.dashboard.server.processes import Child
+from learnmap.dashboard.server.processes import Child, ThreadChild
 
 SECONDS_BETWEEN_ATTEMPTS = 30  # to start a worker that failed to
 SECONDS_AFTER_A_SIGNAL = 3  # the server has probably had it too, and is about to end
@@ -32,13 +32,14 @@ class WorkerKeeper:
         self._next_attempt = 0.0
         self._idle_since: float | None = None
 
-    def ready(self) -> Child | None:
+    def ready(self, *, in_thread: bool = False) -> Child | None:
         """Return the worker if it can take a job, starting one if there is none. Raises `WorkerLost`."""
-        if self.child and self._ready and not self.child.process.is_alive():
+        is_other_kind = isinstance(self.child, ThreadChild) != in_thread
+        if self.child and (is_other_kind or (self._ready and not self.child.is_alive)):
             self.dismiss()
         self._idle_since = None
         try:
-            child = self.child or self._spawn()
+            child = self.child or self._spawn(in_thread)
             greeting = None if self._ready else child.hear()
         except (EOFError, OSError) as error:
             raise self.lost(error) from None
@@ -79,7 +80,10 @@ class WorkerKeeper:
             self.child.kill()
         self.child, self._ready = None, False
 
-    def _spawn(self) -> Child:
+    def _spawn(self, in_thread: bool) -> Child:
+        if in_thread:
+            self.child = ThreadChild(work, [])
+            return self.child
         modules = sorted({task.run.__module__ for task in TASKS.values()})
         if library().hosted:  # memory counts for more there than the second that a first job then waits
             modules = []

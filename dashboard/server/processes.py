@@ -58,6 +58,10 @@ class Child:
         return self.pipe.recv() if self.pipe.poll(POLL_SECONDS) else None
 
     @property
+    def is_alive(self) -> bool:
+        return self.process.is_alive()
+
+    @property
     def megabytes(self) -> float:
         """This is watched, since a cap on address space would stop Arrow and JAX, which reserve far more."""
         return megabytes_of(self.process.pid)
@@ -70,6 +74,37 @@ class Child:
     def kill(self) -> None:
         self.process.kill()
         self.process.join()
+        self.pipe.close()
+
+
+class ThreadChild(Child):
+    """The same work in a thread, which needs no second copy of the libraries but cannot be killed.
+
+    So it is only for work that no visitor chose. Once its pipe is closed, it ends at its next report.
+    """
+
+    def __init__(self, work: Callable[..., None], *arguments: Any) -> None:
+        self.pipe, theirs = multiprocessing.Pipe()
+
+        def live() -> None:
+            with theirs, suppress(EOFError, ConnectionError):
+                work(theirs, *arguments)
+
+        self._thread = threading.Thread(target=live, daemon=True, name="demo models")
+        self._thread.start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
+
+    @property
+    def megabytes(self) -> float:
+        return 0  # its memory counts as the server's
+
+    def ending(self) -> Ending:
+        return Ending(1)
+
+    def kill(self) -> None:
         self.pipe.close()
 
 
