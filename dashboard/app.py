@@ -64,7 +64,8 @@ def create_app(*, hosted: bool = False) -> Dash:
 
 def _add_live_classes(server: Flask) -> None:
     classes = server.extensions["live"] = LiveClasses(server, labelling_of)
-    server.extensions["classroom"] = ClassroomNetwork(classes)
+    network = server.extensions["classroom"] = ClassroomNetwork(classes)
+    server.teardown_request(lambda _: network.close_deleted())
     server.register_blueprint(board_feed)
     # In front of Flask, whose guards are for browsers and whose log quotes addresses.
     server.wsgi_app = DispatcherMiddleware(server.wsgi_app, {MOUNT: EventsAddress(classes)})  # type: ignore[method-assign]

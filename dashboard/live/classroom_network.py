@@ -12,6 +12,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from learnmap.dashboard.live.classes import LiveClasses
 from learnmap.dashboard.live.events_address import MOUNT, NO_CLASS, EventsAddress, refusal
+from learnmap.dashboard.projects.owned import LOCAL
 from learnmap.pipelines.activity.live.events import MOST_BYTES
 from learnmap.pipelines.errors import LearnmapError
 
@@ -69,6 +70,11 @@ class ClassroomNetwork:
             self._opened.discard(project_id)
             if not self._opened:
                 self._stop()
+
+    def close_deleted(self) -> None:
+        for project_id in list(self._opened):
+            if not self._classes.library.data.folder(LOCAL, project_id).path.exists():
+                self.close(project_id)
 
     def _stop(self) -> None:
         self._opened.clear()

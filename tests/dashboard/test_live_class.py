@@ -110,10 +110,10 @@ def test_the_classroom_reaches_only_the_opened_classes_events(lesson, in_classro
     ):
         assert "No live class" in robot.get(origin + path).json()["error"]
     assert robot.post(in_classroom, data=iter([b" " * 300_000])).status_code == 413
-    lesson.app.server.extensions["classroom"].close(lesson.id)
+    lesson.teacher(lambda: store().delete(lesson.id))
+    lesson.client.get("/healthz")
     with pytest.raises(requests.ConnectionError):  # also on the connection that was open
         robot.post(in_classroom, json=RUN)
-    assert lesson.post(RUN).status_code == 200
 
 
 def test_web_processes_agree_and_a_restart_loses_nothing(restart):

@@ -45,8 +45,8 @@ def render(scope: Scope) -> Any:
     project_id = scope.project.id
     if not lifecycle.has_journal(project_id):
         return _invitation(scope)
-    events = live_class(project_id).board().events
     if not (secret := lifecycle.secret_of(project_id)):
+        events = live_class(project_id).board().events
         return notice(
             "This class has ended",
             f"Its address no longer works. Its {counted(events, 'event')} stay in this project.",
