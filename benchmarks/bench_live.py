@@ -25,6 +25,7 @@ import orjson
 import psutil
 
 from benchmarks.visiting import Visitor, browser_session, hosted_server, jobs_on_board, until
+from learnmap.dashboard.jobs.board import JobBoard
 from learnmap.pipelines.activity.live.sending import Sender
 from learnmap.pipelines.activity.robot import CODES
 
@@ -53,10 +54,11 @@ def local(data):
 
 @contextmanager
 def hosted(data):
-    """Two web processes, once the host has computed the demos' models."""
+    """Two web processes, without the demos' models that a new host would now compute."""
     with hosted_server(data, None, web_processes=2) as (server, url):
-        until(lambda: jobs_on_board(data, "TRUE"))
-        until(lambda: not jobs_on_board(data, "status IN ('waiting', 'running')"), seconds=1_500)
+        until(lambda: jobs_on_board(data, "task = 'patterns' AND project = 'essay'"))
+        time.sleep(10)
+        JobBoard(data / "jobs-1.sqlite").clear()
         teacher = Visitor(browser_session(), url)
         yield server, teacher, *teacher.start_live_class()
 

@@ -3,9 +3,11 @@
 import logging
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -22,17 +24,26 @@ from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import DEMOS
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.data_folder import HOUSE
+from learnmap.pipelines.analyses.core.analysis import NotRunError
+from learnmap.pipelines.analyses.core.definition import AnyDefinition
 from learnmap.pipelines.analyses.flowchart import FLOWCHART
 from learnmap.pipelines.analyses.weeks import WEEKS
 from learnmap.pipelines.errors import LearnmapError
+
+
+def _job_if_suited(one: AnyDefinition, scope: Scope) -> Job[Any, Any]:
+    with suppress(NotRunError):
+        analyses.required(scope, one)
+    return analyses.job_of(scope, one)
+
 
 # The most wanted first.
 DEMO_JOBS: tuple[Callable[[Scope], Job[Any, Any]], ...] = (
     clusters_job,
     states_job,
-    lambda scope: analyses.job_of(scope, WEEKS),
+    partial(_job_if_suited, WEEKS),
     hidden_job,
-    lambda scope: analyses.job_of(scope, FLOWCHART),
+    partial(_job_if_suited, FLOWCHART),
     patterns_job,
 )
 SECONDS_BETWEEN_SWEEPS = 60
@@ -41,6 +52,8 @@ SECONDS_BETWEEN_SWEEPS = 60
 def prepare_demos() -> None:
     """Results that are stored already, or that another process has ordered, are not computed again."""
     g.visitor, ordered = HOUSE, []
+    is_small = library().settings.is_small
+    supervisor().only_for = HOUSE if is_small else None
     try:
         for job_of, demo in product(DEMO_JOBS, DEMOS):
             with suppress(LearnmapError):  # not every analysis suits every demo
@@ -48,10 +61,11 @@ def prepare_demos() -> None:
                 if (status := job.state.status) != "done":
                     job.start(asked=status == "failed")
                     ordered.append(job)
+        if is_small:
+            _start_afresh_after(ordered)
     finally:
+        supervisor().only_for = None
         supervisor().start()  # only now, or it would start a worker that a small host has no room for
-    if library().settings.is_small:
-        _start_afresh_after(ordered)
 
 
 def _start_afresh_after(jobs: list[Job[Any, Any]]) -> None:
@@ -60,6 +74,7 @@ def _start_afresh_after(jobs: list[Job[Any, Any]]) -> None:
         time.sleep(1)
     if any(job.state.status == "done" for job in jobs):  # one that always fails must not restart it for ever
         os.kill(os.getpid(), signal.SIGTERM)
+        threading.main_thread().join()
 
 
 def keep_up(server: Flask) -> None:

@@ -168,21 +168,21 @@ class JobBoard:
             return False
         return True
 
-    def take(self) -> tuple[int, Order] | None:
+    def take(self, only: str | None = None) -> tuple[int, Order] | None:
         """The oldest job that a user asked for, else the newest that a page began, else a demo's.
 
-        An owner has one running at a time.
+        An owner has one running at a time. With `only`, the jobs of all other owners go on waiting.
         """
         for number, pid, born in self._ask("SELECT number, pid, born FROM jobs WHERE status = 'running'"):
             if _birth(pid) != born:  # its server was killed or restarted
                 self._ask(f"{WAIT_AGAIN} WHERE {STILL_RUNNING} AND born = ?", number, born)
         following = f"""SELECT number, owner, project, key, task, settings, query, asked FROM jobs
             WHERE status = 'waiting' AND owner NOT IN (SELECT owner FROM jobs WHERE status = 'running')
-            ORDER BY {TURNS} LIMIT 1"""
-        if not self._ask(following):
+            AND owner = COALESCE(?, owner) ORDER BY {TURNS} LIMIT 1"""
+        if not self._ask(following, only):
             return None
         with self._as_one_step():
-            for number, *fields in self._ask(following):
+            for number, *fields in self._ask(following, only):
                 mine = (os.getpid(), _birth(os.getpid()), number)
                 self._ask("UPDATE jobs SET status = 'running', pid = ?, born = ? WHERE number = ?", *mine)
                 return number, Order(**dict(zip(Order.__annotations__, fields, strict=True)))

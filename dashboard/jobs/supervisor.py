@@ -37,6 +37,7 @@ STARTING = "Getting ready. The first time after installing, this takes up to a m
 class Supervisor:
     def __init__(self, server: Flask, board: JobBoard) -> None:
         self.board, self._server = board, server
+        self.only_for: str | None = None  # the one owner whose jobs it takes for now
         self._worker = WorkerKeeper()
         self._thread = threading.Thread(target=self._supervise, daemon=True, name="jobs")
         self._starting, self._added = threading.Lock(), threading.Event()
@@ -73,7 +74,7 @@ class Supervisor:
                 if unfinished:
                     self.board.report(unfinished, JobState("failed", message=failures.NO_DISK))
                     unfinished = None
-                if taken := self.board.take():
+                if taken := self.board.take(self.only_for):
                     unfinished, g.visitor = taken[0], taken[1].owner
                     self._see_through(*taken)
                     unfinished = None

@@ -35,7 +35,7 @@ def board(project_id: str) -> dict[str, Any]:
     return {
         "words": _words(found) if is_live else "This class has ended.",
         "count": f"{counted(found.events, 'event')} saved",
-        "unmapped": found.unmapped and f"Saved, but without a state: {quoted(found.unmapped)}.",
+        "unmapped": f"Saved, but without a state: {quoted(found.unmapped)}." if found.unmapped else None,
         "tiles": [_shown(project_id, tile, colours) for tile in found.tiles if is_live],
     }
 

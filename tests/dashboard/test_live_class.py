@@ -6,6 +6,7 @@ import logging
 import re
 import time
 import zipfile
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
@@ -24,6 +25,8 @@ from learnmap.dashboard.pages.data.robot import ChosenMapping
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.journal import journal_of
+from learnmap.pipelines.activity.live.classroom import RECIPE
+from learnmap.pipelines.logs.recipe import Coding, Rename
 
 RUN = {"learner": "Ada", "action": "Code run"}
 
@@ -139,6 +142,17 @@ def test_a_new_mapping_applies_at_once(lesson):
     assert "go!" in lesson.client.get(f"/live-board/{lesson.id}").json["unmapped"]
     lesson.teacher(Scope(f"?project={lesson.id}").choose, ChosenMapping(actions={"go!": "CR"}))
     assert lesson.post(RUN | {"action": "Block update"}).json["state"] == "Reflect and Repair"
+
+
+def test_renamed_and_dropped_actions_count_as_in_the_project(lesson):
+    renames = (Rename("go!", "Code run"), Rename("Block add", "Building"), Rename("Dialogue", "Talk"))
+    recipe = replace(RECIPE, coding=Coding(rename=renames, drop=("Talk",)))
+    lesson.teacher(lambda: store().update(lesson.id, recipe=recipe))
+    actions = ["Block add", "go!", "Dialogue", "Block update"]
+    states = [one["state"] for one in lesson.post([RUN | {"action": one} for one in actions]).json]
+    lesson.saved()
+    assert states.pop(2) is None
+    assert states == lesson.teacher(labels_of, Scope(f"?project={lesson.id}")).events["state"].tolist()
 
 
 def test_a_revoked_deleted_or_expired_class_is_gone(restart):

@@ -1,5 +1,6 @@
 """Starting a live class, its address, and its board."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,11 +18,12 @@ from learnmap.dashboard.live.classroom_network import classroom_network
 from learnmap.dashboard.live.events_address import MOUNT
 from learnmap.dashboard.pages.activity.labelled import activity_settings
 from learnmap.dashboard.pages.activity.prompts import ChosenPrompts, prompts_of
-from learnmap.dashboard.pages.data.robot import ChosenMapping
+from learnmap.dashboard.pages.data.robot import ChosenMapping, mapping_of
 from learnmap.dashboard.projects.owned import CAMP, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
 from learnmap.pipelines.activity.live.events import EXAMPLE
 from learnmap.pipelines.activity.live.history import Labelling
+from learnmap.pipelines.activity.robot import LEFT_OUT, code_named
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.wording import counted
 
@@ -33,7 +35,12 @@ PLAINLY_A_RUN = {"Code run": "CR"}
 
 def labelling_of(scope: Scope) -> Labelling:
     settings, recipe = activity_settings(scope), scope.project.recipe
-    mapping = PLAINLY_A_RUN | settings.mapping | dict.fromkeys(recipe.coding.drop, "")
+    mapping = PLAINLY_A_RUN | settings.mapping
+    for one in recipe.coding.rename:  # events arrive under the old names
+        code = mapping.get(one.old, mapping.get(one.new, code_named(one.new)))
+        if code is not None or one.new in recipe.coding.drop:
+            mapping[one.old] = code if code and one.new not in recipe.coding.drop else LEFT_OUT
+    mapping |= dict.fromkeys(recipe.coding.drop, LEFT_OUT)
     return Labelling(rules=settings.rule_set, mapping=mapping, prompts=prompts_of(scope), gap=recipe.gap)
 
 
@@ -192,6 +199,9 @@ def act(_: list[int | None], hosts: list[str], data: ScopeData) -> None:
 
 
 def _start(scope: Scope, *, is_demo: bool) -> str:
-    mapping = ChosenMapping(actions=PLAINLY_A_RUN | scope.chosen(ChosenMapping).actions)
+    found = {}
+    with suppress(LearnmapError):  # a class without events has no log to find any in
+        found = {action: code for action, code in mapping_of(scope).items() if code}
+    mapping = ChosenMapping(actions=PLAINLY_A_RUN | found | scope.chosen(ChosenMapping).actions)
     choices = [mapping, scope.chosen(EditedRules), scope.chosen(ChosenPrompts)]
     return lifecycle.start([*choices, demo.playback_from_now()] if is_demo else choices, simulated=is_demo)

@@ -25,6 +25,7 @@ SHORTEST_WAIT = 0.1  # events that are closer go in one request
 class Posted(NamedTuple):
     second: float  # since 1970
     fields: dict[str, Any]
+    row: int  # of the file
 
 
 def posted_events(log: EventLog, mapping: ActionMapping = None) -> list[Posted]:
@@ -56,14 +57,15 @@ def posted_events(log: EventLog, mapping: ActionMapping = None) -> list[Posted]:
         {name: value for name, value in row.items() if pd.notna(value)} for row in table.to_dict("records")
     ]
     seconds = times.view(np.int64) / SECOND
-    return [Posted(float(seconds[at]), rows[at]) for at in np.argsort(times, kind="stable")]
+    places = log.events["row"].tolist()
+    return [Posted(float(seconds[at]), rows[at], places[at]) for at in np.argsort(times, kind="stable")]
 
 
 def in_time(events: Sequence[Posted], speed: float) -> Iterator[list[dict[str, Any]]]:
     """Yield the events as they fall due at `speed` times their own pace, or all at once if that is 0."""
     seconds = np.array([event.second for event in events])
     pauses = np.diff(seconds, prepend=seconds[:1])
-    waits = pauses / speed if speed else np.zeros(len(pauses))
+    waits = pauses / speed if speed > 0 else np.zeros(len(pauses))
     is_break = pauses > pd.Timedelta(parse_gap(DEFAULT_GAP)).total_seconds()
     due = np.where(is_break, np.minimum(waits, LONGEST_WAIT), waits).cumsum().tolist()
     began, done = time.monotonic(), 0
@@ -76,14 +78,13 @@ def in_time(events: Sequence[Posted], speed: float) -> Iterator[list[dict[str, A
 
 def as_written(file: GrowingLog, mapping: ActionMapping = None) -> Iterator[list[dict[str, Any]]]:
     """Yield the events that a file holds, and then those that are added to it, without end."""
-    sent: set[tuple[Any, ...]] = set()
+    sent: set[int] = set()
     while True:
         if (log := file.grown()) is not None:
             events = posted_events(log, mapping)
             # The file's clock as it stands now, so that the board knows how old the earlier rows are.
             now = events[-1].second + min(max(time.time() - file.path.stat().st_mtime, 0), HOUR)
-            by_key = {tuple(one.fields[name] for name in ("learner", "time", "id")): one for one in events}
-            if new := [one.fields | {"sent": now} for key, one in by_key.items() if key not in sent]:
+            if new := [one.fields | {"sent": now} for one in events if one.row not in sent]:
                 yield new
-            sent.update(by_key)
+            sent.update(one.row for one in events)
         time.sleep(SECONDS_BETWEEN_LOOKS)
