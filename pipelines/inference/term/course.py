@@ -17,6 +17,8 @@ from learnmap.pipelines.result import Result
 
 NEGLECTED = 0.1  # of the class
 CLEAR_FALL = 0.15  # of the class
+FELT_FALL = 0.2  # of those who were there before
+MOSTLY_THERE = 0.5  # of the class; a line that fewer follow is not the course
 RUSHED = 0.4  # of the hand-ins, within a day
 FEWEST_TO_TELL = 5  # learners
 MOST_NAMED = 3
@@ -162,8 +164,9 @@ class Course(Result):
             ([np.flatnonzero(for_all & reach.on_main_line)], reach.share, "the main items are opened"),
         ):
             falls = [(*_fall(shares[items]), items) for items in lines]
+            falls = [(fall, cut, items) for fall, cut, items in falls if _thins(shares[items[:cut]], fall)]
             fall, cut, items = max(falls, key=lambda one: one[0], default=(0, 0, np.arange(0)))
-            if fall >= CLEAR_FALL:
+            if fall:
                 before, after = shares[items[:cut]].mean(), shares[items[cut:]].mean()
                 return (
                     f"The class thins out at “{self.titles[items[cut]]}”, in week {self._week(items[cut])}: "
@@ -233,6 +236,10 @@ class Course(Result):
 def course_of(log: EventLog) -> Course:
     """Return the items of a log that has dates and a column of items."""
     return Course(reach=reach_in(log))
+
+
+def _thins(before: np.ndarray, fall: float) -> bool:
+    return bool(fall >= CLEAR_FALL and before.mean() >= MOSTLY_THERE and fall >= FELT_FALL * before.mean())
 
 
 def _fall(shares: np.ndarray) -> tuple[float, int]:

@@ -192,7 +192,12 @@ class Weeks(Result):
     def _about_kinds(self) -> str:
         counts = self.kinds.value_counts(sort=False).tolist()
         verbs = ("are mostly active", "pick up", "are on and off", "fade", "are mostly away")
-        parts = [f"{count:,} {verb}" for count, verb in zip(counts, verbs, strict=True) if count]
+        of_one = ("is mostly active", "picks up", "is on and off", "fades", "is mostly away")
+        parts = [
+            f"{count:,} {one if count == 1 else many}"
+            for count, one, many in zip(counts, of_one, verbs, strict=True)
+            if count
+        ]
         return f"Of {counted(sum(counts), 'learner')}, over {counted(self.terms.length, self.unit)}: " + (
             f"{', '.join(parts)}."
         )
