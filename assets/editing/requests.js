@@ -53,13 +53,14 @@
       const isCurrent = editCount === editsBefore && windowMemory() === memory;
       if (turn === drawCount && (isLeaving || isCurrent)) {
         typing.keepUnsent(response.content?.response?.page?.children);
+        window.learnmap.caret.guard();
         return response;
       }
     }
     return new Response(null, { status: NO_CHANGE });
   }
 
-  // Its `json` takes no time, so that nothing can be typed between the last look and the redraw.
+  // Its `json` takes no time, so that little can be typed between the last look and the redraw.
   function opened({ response, text }, isDrawing) {
     let content = null;
     try {

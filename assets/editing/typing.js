@@ -61,8 +61,14 @@
     end() {
       if (isEditing()) document.activeElement?.blur();
       unsent.clear();
+      window.learnmap.caret.forget();
     },
-    sent: (controls) => controls.forEach(({ id }) => unsent.delete(idOf(id))),
+    sent(controls) {
+      for (const { id, property, value } of controls) {
+        unsent.delete(idOf(id));
+        if (property === "value") window.learnmap.caret.sent(idOf(id), value);
+      }
+    },
     keepUnsent,
   };
 })();

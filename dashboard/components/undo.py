@@ -36,7 +36,7 @@ _RESTORERS: dict[str, Restorer] = {}
 
 
 def undoable(name: str) -> Callable[[Restorer], Callable[[Scope, str, Any], None]]:
-    """Registers `restore(scope, lost)`, which must leave alone whatever has been changed since.
+    """Registers `restore(scope, lost)`, which should spare later changes where it can.
 
     In its place comes a function of the scope, a sentence on what was done, and what was lost, as JSON.
     """

@@ -11,6 +11,7 @@ from dash import Input, Output, callback, dcc
 from learnmap.dashboard.components.controls import download_button
 from learnmap.dashboard.components.parts import aria, card, icon, lead, row
 from learnmap.dashboard.components.table import grid_id, table
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.pages.data.editing import change, change_coding
 from learnmap.dashboard.pages.data.rules import rules_card
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, log_of
@@ -156,9 +157,14 @@ def save_coding(_: int, scope: ScopeData) -> Any:
 
 
 @callback(Input("load-coding", "contents"), SCOPE, prevent_initial_call=True)
-def load_coding(contents: str | None, scope: ScopeData) -> None:
+def load_coding(contents: str | None, data: ScopeData) -> None:
     if contents:
-        change(
-            Scope.of(scope),
-            coding=recipe_files.from_toml(Coding, base64.b64decode(contents.partition(",")[2])),
-        )
+        before = (scope := Scope.of(data)).project.recipe.coding
+        change(scope, coding=recipe_files.from_toml(Coding, base64.b64decode(contents.partition(",")[2])))
+        if before not in (Coding(), scope.unfiltered.project.recipe.coding):
+            offer_undo(scope, "Replaced the coding of the actions.", recipe_files.to_plain(before))
+
+
+@undoable("coding")
+def offer_undo(scope: Scope, lost: dict[str, Any]) -> None:
+    change(scope, coding=recipe_files.from_plain(Coding, lost))

@@ -13,6 +13,7 @@ from learnmap.dashboard.analyses import (
 )
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.parts import aria, card, folded, hint, icon, row
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.analyses.conformance import CONFORMANCE, MOST_STEPS
@@ -87,6 +88,18 @@ def _change(scope: Scope, **changes: object) -> None:
         redraw()
 
 
+def _replace(scope: Scope, done: str, chart: object) -> None:
+    before = settings_of(scope, CONFORMANCE)
+    _change(scope, path=(), chart=chart)
+    if before.path or before.chart:
+        offer_undo(scope, done, before.model_dump(mode="json", include={"path", "chart"}))
+
+
+@undoable("intended path")
+def offer_undo(scope: Scope, lost: dict[str, Any]) -> None:
+    _change(scope, **lost)
+
+
 @callback(Input("add-step", "value"), SCOPE, prevent_initial_call=True)
 def add_step(action: str | None, data: ScopeData) -> None:
     if action:
@@ -106,7 +119,7 @@ def drop_step(clicks: list[int | None], data: ScopeData) -> None:
 @callback(Input("clear-intended", "n_clicks"), SCOPE, prevent_initial_call=True)
 def clear(clicks: int | None, data: ScopeData) -> None:
     if clicks:
-        _change(Scope.of(data), path=(), chart=None)
+        _replace(Scope.of(data), "Cleared the intended path.", chart=None)
 
 
 @callback(Input("intended-allow", "value"), Input("intended-per", "value"), SCOPE, prevent_initial_call=True)
@@ -122,4 +135,4 @@ def use_bpmn(contents: str | None, name: str | None, data: ScopeData) -> None:
     if contents:
         scope = Scope.of(data)
         chart = parse_bpmn(base64.b64decode(contents.partition(",")[2]), (name or "The file")[:150])
-        _change(scope, path=(), chart=chart.among(scope.sessions.actions))
+        _replace(scope, "Replaced the intended path.", chart=chart.among(scope.sessions.actions))

@@ -3,11 +3,11 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import ALL, Input, Output, callback, ctx, dcc, html
 
 from learnmap.dashboard.components.controls import download_menu
 from learnmap.dashboard.components.parts import aria, card, columns, hint, lead
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.pages.patterns.found import (
     NAMES,
     PatternChoices,
@@ -19,6 +19,7 @@ from learnmap.dashboard.pages.patterns.found import (
 from learnmap.dashboard.pages.patterns.mapping import map_button
 from learnmap.dashboard.pages.patterns.strips import strip
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.pattern_plots import pattern_colours
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.patterns.describing import LONGEST_NAME
@@ -67,7 +68,7 @@ def _card(patterns: Patterns, number: int, name: str, colour: str) -> html.Secti
     )
     merge = dmc.Select(
         id={"type": "pattern-merge", "cluster": cluster},
-        data=_others(patterns, name),
+        data=[other for other in patterns.table.index if other != name],
         value=None,
         placeholder="Merge into…",
         size="xs",
@@ -75,12 +76,7 @@ def _card(patterns: Patterns, number: int, name: str, colour: str) -> html.Secti
         comboboxProps={"width": 280, "position": "bottom-end", "keepMounted": False},
         **aria(f"Merge pattern {number + 1} into"),
     )
-    badge = html.Span(
-        number + 1,
-        id={"type": "pattern-number", "cluster": cluster},
-        className="pattern-number",
-        style={"borderColor": colour},
-    )
+    badge = html.Span(number + 1, className="pattern-number", style={"borderColor": colour})
     return card(
         html.Div([badge, title, merge], className="pattern-head"),
         hint(facts),
@@ -88,41 +84,51 @@ def _card(patterns: Patterns, number: int, name: str, colour: str) -> html.Secti
     )
 
 
-def _others(patterns: Patterns, name: str) -> list[str]:
-    return [other for other in patterns.table.index if other != name]
-
-
 @callback(
-    Output({"type": "pattern-merge", "cluster": ALL}, "data"),
-    Output({"type": "pattern-number", "cluster": ALL}, "style"),
-    Output("reset-names", "disabled"),
     Input(NAMES, "value"),
     Input({"type": "pattern-merge", "cluster": ALL}, "value"),
     SCOPE,
     prevent_initial_call=True,
 )
-def rename(typed: list[str], _: list[str | None], data: ScopeData) -> Any:
-    """Only a merge draws the page again, so that the next name can be typed meanwhile."""
-    scope = Scope.of(data)
-    before = patterns_of(scope)
-    names = names_in(before, [*ctx.inputs_list[0], *ctx.inputs_list[1]])
-    if names == before.model.names:
-        raise PreventUpdate
-    keep_names(scope, before, names)
-    after = patterns_of(scope)
-    if len(after.table) != len(typed):
+def rename(_names: list[str], _merges: list[str | None], data: ScopeData) -> None:
+    """Only the controls that changed count, because the others may be older than the last merge."""
+    scope, changed = Scope.of(data), ctx.triggered_prop_ids.values()
+    patterns = patterns_of(scope)
+    before = patterns.model.names
+    after = names_in(patterns, [one for kind in ctx.inputs_list for one in kind if one["id"] in changed])
+    if after != before:
+        keep_names(scope, patterns, after)
+        if len(set(after)) < len(set(before)):
+            _offer(scope, patterns, "Merged two patterns.")
         redraw()
-        return [no_update] * len(typed), [no_update] * len(typed), no_update
-    colours, shown = pattern_colours(after), after.table.index
-    return [_others(after, name) for name in shown], [{"borderColor": colours[name]} for name in shown], False
 
 
 @callback(Input("reset-names", "n_clicks"), SCOPE, prevent_initial_call=True)
 def reset_names(clicks: int | None, data: ScopeData) -> None:
     if clicks:
-        scope = Scope.of(data)
-        keep_names(scope, patterns_of(scope), None)
+        patterns = patterns_of(scope := Scope.of(data))
+        keep_names(scope, patterns, None)
+        _offer(scope, patterns, "Removed your names and merges.")
         redraw()
+
+
+def _offer(scope: Scope, before: Patterns, done: str) -> None:
+    names = zip(before.model.names, patterns_of(scope).model.names, strict=True)
+    offer_undo(scope, done, {"model": fingerprint(before), "names": list(names)})
+
+
+@undoable("pattern names")
+def offer_undo(scope: Scope, lost: dict[str, Any]) -> None:
+    """A pattern that has had a name of its own typed since keeps it."""
+    patterns = patterns_of(scope)
+    if fingerprint(patterns) != lost["model"]:
+        raise LearnmapError("The patterns were trained again since. Go back to the earlier settings first.")
+    names = patterns.model.names
+    restored = (
+        before if before != after and (now == after or names.count(now) > 1) else now
+        for now, (before, after) in zip(names, lost["names"], strict=True)
+    )
+    keep_names(scope, patterns, tuple(restored))
 
 
 @callback(

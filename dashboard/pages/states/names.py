@@ -1,7 +1,7 @@
 """Renaming the states."""
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, State, callback, ctx, html
+from dash import ALL, Input, callback, ctx, html
 
 from learnmap.dashboard import analyses
 from learnmap.dashboard.components.parts import aria, card, row
@@ -22,35 +22,31 @@ def name_editor(current: ChosenStates) -> html.Section:
             value=name,
             leftSection=html.Span(className="state-swatch", style={"background": colour}),
             inputProps={"maxLength": LONGEST_NAME},
-            debounce=True,  # sends the text with Enter, so that Enter cannot overtake it
+            debounce=True,
             w=280,
             **aria(f"Name of state {place + 1}"),
         )
         for place, (name, colour) in enumerate(zip(states.labels, states.colours, strict=True))
     ]
     return card(
-        row(*fields, dmc.Button("Rename", id="rename-states", variant="default")),
+        row(*fields),
         title="Names",
         about="These come from what each state holds most. Write your own, or empty one to get it back.",
     )
 
 
-@callback(
-    Input("rename-states", "n_clicks"),
-    Input(NAME, "n_submit"),
-    State(NAME, "value"),
-    SCOPE,
-    prevent_initial_call=True,
-)
-def rename(clicks: int | None, submits: list[int | None], typed: list[str], data: ScopeData) -> None:
+@callback(Input(NAME, "value"), SCOPE, prevent_initial_call=True)
+def rename(typed: list[str], data: ScopeData) -> None:
     from learnmap.pipelines.inference.timelines.state_names import checked_names
 
-    if not clicks and not any(submits):
+    if not typed:
         return
     scope = Scope.of(data)
     current = required_states(scope)
-    if ctx.states_list[0][0]["id"]["model"] != current.fingerprint:
+    if ctx.inputs_list[0][0]["id"]["model"] != current.fingerprint:
         raise LearnmapError("The hidden states have changed since this page was drawn. Reload it.")
+    if tuple(typed) == tuple(current.decoded.states.labels):
+        return
     own = current.described
     names = [(name or "").strip()[:LONGEST_NAME] or default for name, default in zip(typed, own, strict=True)]
     analyses.rename(scope, STATES, checked_names(names, len(own)))
