@@ -65,7 +65,6 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    if (target.closest(".reason")) revealDetails();
     const item = target.closest("[data-save-map]");
     if (!item) return;
     const { saveMap: format, map, part, key } = item.dataset;
@@ -73,14 +72,17 @@
   });
 
   // The answer to a click arrives below the fold; bring its first lines into view.
+  const answers = new MutationObserver(([{ target }]) => {
+    answers.disconnect();
+    const details = (target.closest ? target : target.parentElement)?.closest(".details");
+    const hidden = details?.getBoundingClientRect().top + 240 - window.innerHeight;
+    if (hidden > 0) window.scrollBy({ top: hidden, behavior: "smooth" });
+  });
   function revealDetails() {
-    const details = document.querySelector(".details");
-    if (!details) return;
-    const observer = new MutationObserver(() => {
-      observer.disconnect();
-      const hidden = details.getBoundingClientRect().top + 240 - window.innerHeight;
-      if (hidden > 0) window.scrollBy({ top: hidden, behavior: "smooth" });
-    });
-    observer.observe(details, { childList: true, subtree: true, characterData: true });
+    for (const details of document.querySelectorAll(".details")) {
+      answers.observe(details, { childList: true, subtree: true, characterData: true });
+    }
   }
+  document.addEventListener("pointerdown", () => answers.disconnect(), true);
+  document.addEventListener("click", ({ target }) => target.closest?.(".reason, .js-plotly-plot") && revealDetails(), true);
 })();

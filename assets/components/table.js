@@ -18,3 +18,18 @@ document.addEventListener("click", async ({ target }) => {
     button.ariaBusy = null;
   }
 });
+
+// A table that is wider than the screen says so, and its first column stays while the rest scrolls.
+(window.dashAgGridFunctions ??= {}).keepRowNames = ({ api }) => {
+  const MOST_PINNED = 0.42; // of the width
+  const host = document.querySelector(`[grid-id="${CSS.escape(api.getGridId())}"]`)?.closest(".table");
+  const [first, ...others] = api.getColumnDefs();
+  if (!host?.clientWidth || !others.length) return;
+  const own = first.context ?? { minWidth: first.minWidth, flex: first.flex, pinned: first.pinned ?? null };
+  const scrolls = others.reduce((sum, one) => sum + (one.hide ? 0 : one.minWidth), own.minWidth) > host.clientWidth;
+  if (!scrolls && !host.hasAttribute("data-scrolls")) return;
+  host.toggleAttribute("data-scrolls", scrolls);
+  const width = Math.min(own.minWidth, Math.floor(MOST_PINNED * host.clientWidth));
+  const pinned = { pinned: "left", flex: null, minWidth: width, width, tooltipField: first.field };
+  api.setGridOption("columnDefs", [{ ...first, context: own, ...(scrolls ? pinned : own) }, ...others]);
+};

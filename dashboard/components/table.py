@@ -69,6 +69,7 @@ def table(
             "localeText": {"noRowsToShow": "Nothing to show"},
         }
         | (grid_options or {}),
+        eventListeners={name: ["keepRowNames(params)"] for name in ("gridSizeChanged", "firstDataRendered")},
         style={"height": height},
         className="grid",
     )

@@ -17,6 +17,7 @@ from learnmap.pipelines.inference.busy_span import BusySpan
 
 # From the scope, the part in view, and the label to highlight.
 FigureBuilder = Callable[[Scope, Window, str | None], go.Figure]
+DRAG = html.Span("Drag", className="by-mouse"), html.Span("Tap the lens, then drag", className="by-touch")
 _BUILDERS: dict[str, FigureBuilder] = {}
 
 
@@ -42,7 +43,7 @@ def zoomable(scope: Scope, name: str, about: str = "", *, span: BusySpan | None 
         [
             chart(_BUILDERS[name](scope, zoomed(opening, None), None), name, id=zoom_id("chart", name)),
             html.Div(
-                [hint(f"Drag to zoom in, down to single events. {about}"), reset], className="zoom-foot"
+                [hint([*DRAG, f" to zoom in, down to single events. {about}"]), reset], className="zoom-foot"
             ),
             dcc.Store(zoom_id("x", name), data=opening),
             *(dcc.Store(zoom_id(part, name)) for part in ("y", "highlight")),

@@ -77,7 +77,17 @@ class Job(Generic[Given, Result]):
         return None
 
     def start(self, *, asked: bool = True) -> None:
-        """A job that nobody `asked` for gives way to others, and does not undo a cancel or a failure."""
+        """A job that nobody `asked` for gives way to others, and does not undo a cancel or a failure.
+
+        A refusal takes back the settings that were just chosen for it, so the earlier result stays on show.
+        """
+        try:
+            self._submit(asked)
+        except LearnmapError:
+            store().take_back_choices()
+            raise
+
+    def _submit(self, asked: bool) -> None:
         project, status = self.scope.project, self.state.status
         if project.read_only and asked:
             raise LearnmapError(READ_ONLY)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Literal, TypeVar
 
-from flask import g
+from flask import g, has_request_context
 from pydantic import BaseModel
 
 from learnmap.dashboard.projects.cache import Library, Workspace, library
@@ -53,6 +54,8 @@ class ProjectStore:
     library: Library
     owner: str
     check_wanted: Callable[[], None] = lambda: None  # raises to stop a change at the last moment
+    # What `choose` has written over, by project and name, for `take_back_choices`.
+    replaced: dict[tuple[str, str], Any] = field(default_factory=dict, compare=False)
 
     def get(self, project_id: str) -> Project:
         if project_id.startswith(SHARED):
@@ -234,7 +237,20 @@ class ProjectStore:
 
     def choose(self, project_id: str, shelf: Shelf, name: str, chosen: BaseModel) -> None:
         if _plain(shelf, chosen) != _plain(shelf, self.chosen(project_id, shelf, name, type(chosen))):
+            if shelf == "choices":
+                self.replaced.setdefault((project_id, name), self._record(project_id).choices.get(name))
             self._change(project_id, lambda record: _choosing(record, shelf, name, chosen))
+
+    def take_back_choices(self) -> None:
+        """Puts back every choice that this request has changed so far."""
+
+        def restored(name: str, plain: Any, record: Record) -> Record:
+            others = {other: value for other, value in record.choices.items() if other != name}
+            return record.changed(choices=others if plain is None else others | {name: plain})
+
+        while self.replaced:
+            (project_id, name), plain = self.replaced.popitem()
+            self._change(project_id, partial(restored, name, plain))
 
     def result(self, project_id: str, key: str) -> Path | None:
         """The file of a job's result: the owner's own, or else one that they may read."""
@@ -338,4 +354,5 @@ def write_upload(folder: ProjectFolder, upload: Upload, recipe: Recipe) -> Store
 
 def store() -> ProjectStore:
     """That of whoever sent this request. On a host, there is none for a request without a visitor."""
-    return ProjectStore(library(), g.visitor if library().hosted else LOCAL)
+    replaced = g.setdefault("replaced_choices", {}) if has_request_context() else {}
+    return ProjectStore(library(), g.visitor if library().hosted else LOCAL, replaced=replaced)

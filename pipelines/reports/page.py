@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
 from learnmap.pipelines.analyses.core.analysis import Analysis
+from learnmap.pipelines.figures.fonts import ASSETS
 from learnmap.pipelines.figures.maps.widget import map_markup, standalone
 from learnmap.pipelines.logs.sequences import MISSING
 from learnmap.pipelines.logs.wording import counted
@@ -34,7 +35,8 @@ def report_html(analysis: Analysis) -> str:
         analysis=analysis,
         today=date.today(),
     )
-    return _template("report.html").render(body=standalone(body), plotly=_packed_plotly())
+    touch = (ASSETS / "components" / "touch.js").read_text(encoding="utf-8")
+    return _template("report.html").render(body=standalone(body), plotly=_packed_plotly(), touch=touch)
 
 
 @cache

@@ -15,6 +15,8 @@ const name = [...document.querySelectorAll(".sd-head text")].find((one) => one.t
 const [inner, outer] = [name, document.getElementById("diagram")].map((one) => one.getBoundingClientRect());
 return inner.right + 60 < outer.right;
 """
+MIDDLE = "const b = arguments[0].getBoundingClientRect(); return [b.x + b.width / 2, b.y + b.height / 2]"
+TOP = "return arguments[0].getBoundingClientRect().top"
 
 
 def cell(row, field):
@@ -189,3 +191,43 @@ def test_leaving_a_page_loses_no_draft_search_or_moment(user):
     user.click(selector="[aria-label='Close the filters']")
     user.click(selector="a.chip")
     user.sees("Camper 13", ".learner-title")
+
+
+def touch(user, x, y, *, rise=0):
+    def finger(kind, *heights):
+        points = [{"x": x, "y": height} for height in heights]
+        user.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    finger("touchStart", y)
+    for height in range(30, rise, 30):
+        finger("touchMove", y - height)
+    finger("touchEnd")
+
+
+def test_a_phone_scrolls_over_charts_and_tables_and_keeps_the_keyboard(user):
+    screen = {"width": 390, "height": 700, "deviceScaleFactor": 1, "mobile": True}
+    user.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    user.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    user.visit("/compare")
+    user.run("document.querySelector('[data-name=differences]').scrollIntoView()")
+    user.find("#forest .point")
+    start = user.run("return scrollY")
+    touch(user, 300, 300, rise=150)
+    user.until(lambda: user.run("return scrollY") > start + 50)
+
+    user.click("All the numbers", "summary")
+    grid = user.find(".table[data-scrolls]")
+    user.find(".ag-pinned-left-cols-container [col-id=c0]")
+    assert "sideways" in user.run("return getComputedStyle(arguments[0], ':before').content", grid)
+
+    user.run("document.querySelector('#forest').scrollIntoView()")
+    touch(user, *user.run(MIDDLE, user.find("#forest .point")))
+    card = user.find("#forest-details .card")
+    user.until(lambda: user.run(TOP, card) < 600)
+
+    user.visit("/data/sessions")
+    field = user.find("input[id*=max_length]")
+    field.send_keys("1")
+    user.until(lambda: field not in user.all("input"))  # the page was drawn again for the 1
+    ActionChains(user.driver).send_keys("2").perform()
+    user.sees("the longest has 12.", ".lead")

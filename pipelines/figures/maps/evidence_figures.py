@@ -20,6 +20,14 @@ MOST_ACTIONS = 30
 STEPS_BACK = ("The last action (this map)", "Also the one before it", "Also a third")
 
 
+def _range_text(low: float, high: float) -> str:
+    """Write an interval. A dash before a sign would read as an arrow, so there it is a word."""
+    start, end = probability_text(low), probability_text(high)
+    if end[0] in "<>":
+        return end if start == end else f"{start} to {end}"
+    return f"{start}–{end}"
+
+
 def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
     """Return a Markov scene whose edges are labelled with their intervals."""
     edges = intervals.edges.set_index(["from", "to"])[["low", "high"]].apply(tuple, axis="columns").to_dict()
@@ -27,7 +35,7 @@ def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
 
     def labelled(edge: Edge) -> Edge:
         low, high = edges[edge.source, edge.target]
-        label = f"{probability_text(low)}–{probability_text(high)}" if low <= high else ""
+        label = _range_text(low, high) if low <= high else ""
         line = f"95% interval {label}" if label else "Too few learners for an interval"
         return replace(
             edge,

@@ -47,7 +47,7 @@ def timeline_plot(
         raise LearnmapError(f"A timeline runs by “clock” or by “step”, not by “{by}”.")
     rows, clock = learner_rows(sequences) if rows is None else rows, sequences.log.clock
     if by == "step" or clock == "steps" or not len(sequences):
-        return index_plot(tracks, rows, window=window, lit=lit, height=height, dark=dark)
+        return index_plot(tracks, rows, window=window, lit=lit, sessions=sequences, height=height, dark=dark)
     height = panel_height(rows, height)
     grid = clock_grid(rows, *event_spans(sequences), window or Window(), height)
 

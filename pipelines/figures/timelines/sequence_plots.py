@@ -29,6 +29,7 @@ from learnmap.pipelines.figures.timelines.panels import (
 from learnmap.pipelines.figures.timelines.raster import Window, step_grid
 from learnmap.pipelines.figures.timelines.tracks import Track
 from learnmap.pipelines.inference.timelines.rows import Positions, Rows, steps_of
+from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.similarity.sorting import by_start
 
 MOST_BARS = 60
@@ -40,13 +41,15 @@ def index_plot(
     *,
     window: Window | None = None,
     lit: NDArray[np.bool_] | None = None,
+    sessions: Sequences | None = None,
     height: int = 300,
     dark: bool = False,
 ) -> go.Figure:
     """Draw a row for each sequence. Given only their offsets, rows sort by how the first track starts.
 
     With more rows than `height`, a panel's pixels, neighbours share a band, which shows their
-    commonest label: the paler, the fewer have it. `lit` marks the events to highlight.
+    commonest label: the paler, the fewer have it. `lit` marks the events to highlight. Where a row
+    joins several `sessions`, give them: a step counts within its session, as it does in every table.
     """
     _require_events(tracks)
     if not isinstance(rows, Rows):
@@ -56,13 +59,20 @@ def index_plot(
     is_cut = window.x is None and longest > 2 * usual  # or a few long rows would squeeze all the others
     grid = step_grid(rows, replace(window, x=(0.5, usual + 0.5)) if is_cut else window, height)
 
-    def when(events: Positions) -> list[str]:
-        steps = events - offsets[offsets.searchsorted(events, "right") - 1]
-        return [f"Step {step + 1:,}" for step in steps.tolist()]
+    joined = sessions if sessions is not None and len(sessions.offsets) > len(offsets) else None
 
+    def when(events: Positions) -> list[str]:
+        starts = offsets if joined is None else joined.offsets
+        places = starts.searchsorted(events, "right") - 1
+        steps = (events - starts[places] + 1).tolist()
+        if joined is None:
+            return [f"Step {step:,}" for step in steps]
+        numbers = joined.numbers[places].tolist()
+        return [f"Session {number:,}, step {step:,}" for number, step in zip(numbers, steps, strict=True)]
+
+    title = "Step" if joined is None else "Events, through all sessions"
     x = _step_axis(grid.columns * grid.width)
-    if is_cut:
-        x["title"] = {"text": f"Step (a few go on, to {longest:,})"}
+    x["title"] = {"text": f"{title} (a few go on, to {longest:,})" if is_cut else title}
     return row_panels(tracks, rows, grid, x, when=when, lit=lit, height=height, dark=dark)
 
 
