@@ -20,9 +20,9 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 // A table that is wider than the screen says so, and its first column stays while the rest scrolls.
-(window.dashAgGridFunctions ??= {}).keepRowNames = ({ api }) => {
+(window.dashAgGridFunctions ??= {}).keepRowNames = ({ api }, name) => {
   const MOST_PINNED = 0.42; // of the width
-  const host = document.querySelector(`[grid-id="${CSS.escape(api.getGridId())}"]`)?.closest(".table");
+  const host = document.querySelector(`.table[data-table="${CSS.escape(name)}"]`);
   const [first, ...others] = api.getColumnDefs();
   if (!host?.clientWidth || !others.length) return;
   const own = first.context ?? { minWidth: first.minWidth, flex: first.flex, pinned: first.pinned ?? null };

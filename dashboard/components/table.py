@@ -57,6 +57,7 @@ def table(
         field: cells[field].dt.strftime("%Y-%m-%d %H:%M:%S") for field in cells.select_dtypes("datetime")
     }
     height = HEADER_HEIGHT + ROW_HEIGHT * max(2, min(len(shown), rows_shown)) + 18
+    on_resize = [f"keepRowNames(params, {json.dumps(name)})"]
     grid = dag.AgGrid(
         id=grid_id(name),
         columnDefs=definitions,
@@ -69,7 +70,7 @@ def table(
             "localeText": {"noRowsToShow": "Nothing to show"},
         }
         | (grid_options or {}),
-        eventListeners={name: ["keepRowNames(params)"] for name in ("gridSizeChanged", "firstDataRendered")},
+        eventListeners={"gridSizeChanged": on_resize, "firstDataRendered": on_resize},
         style={"height": height},
         className="grid",
     )
@@ -86,7 +87,8 @@ def table(
     )
     foot = html.Div([hint(count if total > rows_shown else ""), button], className="table-foot")
     file = dcc.Download(id={"type": "table-file", "name": name})
-    return html.Div([WhenSeen(grid, height), foot, file], className="table")
+    attributes: dict[str, Any] = {"data-table": name}
+    return html.Div([WhenSeen(grid, height), foot, file], className="table", **attributes)
 
 
 def _saving_whole(name: str, whole: Callable[[], pd.DataFrame]) -> dict[str, Any]:
