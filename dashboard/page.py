@@ -33,15 +33,35 @@ class Page:
     icon: str  # a file in assets/icons
     sections: tuple[Section, ...]
     filtered: bool = True
+    applies: Callable[[Scope], bool] = lambda scope: True  # False leaves it out of the menu for this log
+
+    def part(self, title: str, icon: str, *slugs: str) -> "Page":
+        """Return some of its tabs as a page of their own in the menu. They keep their addresses."""
+        sections = tuple(one for one in self.sections if one.slug in slugs)
+        return replace(self, title=title, icon=icon, sections=sections)
+
+    def without(self, part: "Page") -> "Page":
+        return replace(self, sections=tuple(one for one in self.sections if one not in part.sections))
+
+    def is_for(self, scope: Scope) -> bool:
+        """Tell whether the page has anything to show for the open log, or might once that can be read."""
+        try:
+            return self.applies(scope) and bool(self._suited(scope))
+        except LearnmapError:
+            return True
 
     def for_log(self, scope: Scope) -> "Page":
         """Return the page with only the tabs that suit the open log, or whole if none does."""
         try:
-            has_order = not scope.whole.holds_totals
+            return replace(self, sections=self._suited(scope) or self.sections)
         except LearnmapError:
             return self
-        suited = (one for one in self.sections if (has_order or not one.needs_order) and one.applies(scope))
-        return replace(self, sections=tuple(suited) or self.sections)
+
+    def _suited(self, scope: Scope) -> tuple[Section, ...]:
+        has_order = not scope.whole.holds_totals
+        return tuple(
+            one for one in self.sections if (has_order or not one.needs_order) and one.applies(scope)
+        )
 
     @property
     def tabs(self) -> dict[str, list[Section]]:

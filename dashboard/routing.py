@@ -10,21 +10,20 @@ from learnmap.dashboard.components.filters import active_filters
 from learnmap.dashboard.components.parts import aria, file_button, icon, link_button, notice
 from learnmap.dashboard.components.window_memory import WINDOW, draw_for
 from learnmap.dashboard.live.lifecycle import EMPTY_LOG, save_on_arrival
+from learnmap.dashboard.menu import find, link, menu
 from learnmap.dashboard.page import Page, Section
-from learnmap.dashboard.pages import PAGES, projects
+from learnmap.dashboard.pages import projects
 from learnmap.dashboard.pages.activity.live import no_events_yet
 from learnmap.dashboard.pages.data.columns import unreadable
 from learnmap.dashboard.pages.projects.damaged import damage_notice
 from learnmap.dashboard.pages.projects.gone_columns import gone_columns_caution
 from learnmap.dashboard.pages.projects.menu import project_menu
 from learnmap.dashboard.pages.projects.new_defaults import new_defaults_offer
-from learnmap.dashboard.projects.owned import Project, store
+from learnmap.dashboard.projects.owned import DEMOS, Project, store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.record import DamagedError
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.text.names import quoted
-
-OWNERS_ONLY = ("data",)  # pages that are of no use through a read-only link
 
 
 @callback(
@@ -58,22 +57,31 @@ def route(
             "Nothing is open", error.on_screen, file_button("Open a log", variant="filled"), demo
         )
         return projects.render() if path == projects.SLUG else nothing, [], project_menu(None), data
-    pages = [one for one in PAGES if not (project.read_only and one.slug in OWNERS_ONLY)]
     if path == projects.SLUG:
-        slug, query, content = path, address.query_of(project.id), projects.render()
+        page, query, content = None, address.query_of(project.id), projects.render()
     else:
-        page, section = _find(path, pages, scope)
-        slug = page.slug
+        page, section = find(path, scope)
         query, chips, body = _content(scope, page, section)
         content = [
             _heading(page, section, query, chips),
+            *_welcome(project, page),
             *_cautions(project),
             *gone_columns_caution(scope),
             *new_defaults_offer(project),
             html.Div(body, className="stack"),
         ]
-    menu = [_link([icon(one.icon), one.title], one.path(), query, one.slug == slug) for one in pages]
-    return content, menu, project_menu(project), data
+    return content, menu(scope, query, page), project_menu(project), data
+
+
+def _welcome(project: Project, page: Page) -> list[html.P]:
+    """Tell someone who has opened no log of their own what this is."""
+    if page.slug != "overview" or project.id not in DEMOS or store().listed():
+        return []
+    text = (
+        "learnmap shows how a class learns, from the log of its course. This one is simulated. For your own, "
+        "in Moodle choose Reports › Logs › Get these logs › Download, and drop the file here."
+    )
+    return [html.P(text, className="welcome")]
 
 
 def _cautions(project: Project) -> list[html.P]:
@@ -82,14 +90,6 @@ def _cautions(project: Project) -> list[html.P]:
         "so the log is read without it. The project's file still holds it."
     )
     return [html.P(text, className="caution", role="alert")] if project.not_understood else []
-
-
-def _find(path: str, pages: list[Page], scope: Scope) -> tuple[Page, Section]:
-    """Returns the page with the tabs that suit the log. A tab left out keeps its address, to say why."""
-    slug, _, rest = path.partition("/")
-    page = next((page for page in pages if page.slug == slug), pages[0])
-    suited = page.for_log(scope)
-    return suited, next((one for one in page.sections if rest and one.slug == rest), suited.sections[0])
 
 
 def _content(scope: Scope, page: Page, section: Section) -> tuple[str, list[Any] | None, Any]:
@@ -122,7 +122,7 @@ def _heading(page: Page, section: Section, query: str, chips: list[Any] | None) 
     parts: list[Any] = [html.H1(page.title)]
     groups = page.tabs
     if len(groups) > 1:
-        tabs = [_link(title, page.path(held[0]), query, section in held) for title, held in groups.items()]
+        tabs = [link(title, page.path(held[0]), query, section in held) for title, held in groups.items()]
         parts.append(html.Nav(tabs, className="tabs", **aria(page.title)))
     if chips is not None:
         button = dmc.Button(
@@ -130,11 +130,6 @@ def _heading(page: Page, section: Section, query: str, chips: list[Any] | None) 
         )
         parts.append(html.Div([*chips, button], className="row filters"))
     if section.group in groups:
-        tabs = [_link(one.title, page.path(one), query, one is section) for one in groups[section.group]]
+        tabs = [link(one.title, page.path(one), query, one is section) for one in groups[section.group]]
         parts.append(html.Nav(tabs, className="tabs inner", **aria(section.group)))
     return html.Div(parts, className="heading")
-
-
-def _link(content: Any, path: str, query: str, current: bool) -> dmc.Anchor:
-    state = {"aria-current": "page"} if current else {}
-    return dmc.Anchor(content, href=get_relative_path(path) + query, unstyled=True, **state)

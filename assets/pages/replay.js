@@ -115,7 +115,7 @@
       }
       dots.dataset.shown = drawn;
       const { moments } = events;
-      const reading = moments[Math.min(Math.floor((moments.length * moment) / events.seconds), moments.length - 1)];
+      const reading = moments[Math.min(firstFrom(events.until, moment), moments.length - 1)];
       if (this.clock.textContent !== reading) this.clock.textContent = this.scrubber.ariaValueText = reading;
       this.scrubber.value = moment;
     }

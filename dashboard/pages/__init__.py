@@ -14,16 +14,21 @@ from learnmap.dashboard.pages import (
     states,
 )
 
+_WEEKS = states.PAGE.part("Weeks", "calendar", "")
+_STATISTICS = map.PAGE.part(
+    "Map statistics", "grid", "matrix", "certainty", "key-actions", "long-run", "memory"
+)
+
+FOR_RESEARCHERS = (clusters.PAGE, states.PAGE.without(_WEEKS), _STATISTICS, patterns.PAGE)
 PAGES = (
     overview.PAGE,
-    course.PAGE,
-    map.PAGE,
-    compare.PAGE,
-    clusters.PAGE,
-    states.PAGE,
-    learners.PAGE,
     activity.PAGE,
-    patterns.PAGE,
+    course.PAGE,
+    map.PAGE.without(_STATISTICS),
+    compare.PAGE,
+    _WEEKS,
+    learners.PAGE,
     export.PAGE,
     data.PAGE,
+    *FOR_RESEARCHERS,
 )

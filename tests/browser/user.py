@@ -69,6 +69,13 @@ class User:
         self.until(lambda: self.find(selector, text).click() or True, f"cannot click {text or selector}")
         self.settle()
 
+    def open(self, page):
+        """By the menu, where the models' pages are folded away."""
+        self.settle()
+        if not any(one.is_displayed() and one.text == page for one in self.all("#menu a")):
+            self.click("For researchers", "#menu summary")
+        self.click(page, "#menu a")
+
     def type(self, selector, text):
         self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
 

@@ -70,10 +70,8 @@ def test_a_replay_plays_real_steps_on_their_days(dublin, monkeypatch):
     moves = played.source >= 0
     assert (lm.markov(dublin).counts.to_numpy()[played.source[moves], played.target[moves]] > 0).all()
     starts = pd.DatetimeIndex(np.sort(dublin.times[dublin.offsets[:-1]]))
-    shown = np.array(played.moments)[
-        (played.at[~moves] / replay.SECONDS * len(played.moments) + 1e-9).astype(int)
-    ]
-    assert (pd.to_datetime(shown) == starts.normalize()).mean() > 0.95  # the clock moves in ticks
+    shown = np.array(played.moments)[played.until.searchsorted(played.at[~moves] + 1e-9)]
+    assert (pd.to_datetime(shown) == starts.normalize()).all()
     monkeypatch.setattr(replay, "MOST_EVENTS", 1000)
     assert 500 < len(replay.replay_of(dublin).at) <= 1000
     with pytest.raises(lm.LearnmapError, match="no times"):

@@ -3,6 +3,13 @@
 from learnmap.dashboard.page import Page, Section
 from learnmap.dashboard.pages.activity import board, coders, diagram, hidden, live, prompts, rules, states
 from learnmap.dashboard.pages.activity.labelled import for_robot_logs
+from learnmap.dashboard.pages.data.robot import mapping_of, proposal_of
+from learnmap.dashboard.scope import Scope
+
+
+def is_robot_log(scope: Scope) -> bool:
+    return any(mapping_of(scope).values()) or bool(proposal_of(scope))
+
 
 PAGE = Page(
     "activity",
@@ -18,4 +25,5 @@ PAGE = Page(
         Section("rules", "Rules", for_robot_logs(rules.render)),
         Section("prompts", "Prompts", for_robot_logs(prompts.render)),
     ),
+    applies=is_robot_log,
 )

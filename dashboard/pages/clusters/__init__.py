@@ -6,7 +6,7 @@ from learnmap.dashboard.pages.clusters.frame import with_clusters
 
 PAGE = Page(
     "clusters",
-    "Clusters",
+    "Tactics",
     "circles",
     (
         Section("", "Maps", with_clusters(maps.render)),

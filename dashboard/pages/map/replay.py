@@ -41,6 +41,7 @@ def send_events(clicks: int | None, data: ScopeData) -> dict[str, Any] | None:
         "target": replay.target.tolist(),
         "actions": sessions.actions,
         "moments": replay.moments,
+        "until": replay.until.tolist(),
         "seconds": SECONDS,
         "step": STEP,
         "about": about,

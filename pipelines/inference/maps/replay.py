@@ -15,7 +15,7 @@ MOST_BEHIND = 4.8  # seconds by which a long session may trail the clock
 MOST_EVENTS = 20_000
 FEWEST_DAYS = 5  # with activity, for the clock to count days
 QUIET_DAY = 0.25  # of a busy day's events; a quieter one passes faster
-TICKS = 600
+TICKS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,8 @@ class Replay:
     at: NDArray[np.float64]  # (events,) seconds into the replay, rising
     source: NDArray[np.int32]  # (events,) the action before, or MISSING at a session's start
     target: NDArray[np.int32]  # (events,)
-    moments: list[str]  # what the clock reads, in equal parts of the replay
+    moments: list[str]  # what the clock reads in turn
+    until: NDArray[np.float64]  # (moments,) the second at which each ends
     sessions: int  # how many are played
 
 
@@ -36,7 +37,7 @@ def replay_of(sessions: Sequences) -> Replay:
         cost = np.minimum(sessions.lengths, SECONDS / STEP)
         order = np.random.default_rng(0).permutation(len(sessions))
         sessions = sessions[np.sort(order[cost[order].cumsum() <= MOST_EVENTS])]
-    share, moments = _clock(sessions)
+    share, moments, ends = _clock(sessions)
     due = share * SECONDS
     owner = np.repeat(np.arange(len(sessions)), sessions.lengths)
     at = _one_after_another(due, owner)
@@ -44,7 +45,7 @@ def replay_of(sessions: Sequences) -> Replay:
     source[sessions.transitions + 1] = sessions.codes[sessions.transitions]
     shown = np.flatnonzero(~np.isnan(at) & (sessions.codes != MISSING))
     shown = shown[np.argsort(at[shown], kind="stable")]
-    return Replay(at[shown], source[shown], sessions.codes[shown], moments, len(sessions))
+    return Replay(at[shown], source[shown], sessions.codes[shown], moments, ends * SECONDS, len(sessions))
 
 
 def _one_after_another(due: NDArray[np.float64], owner: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -56,8 +57,8 @@ def _one_after_another(due: NDArray[np.float64], owner: NDArray[np.int64]) -> ND
     return at.reindex(range(len(due))).to_numpy()
 
 
-def _clock(sessions: Sequences) -> tuple[NDArray[np.float64], list[str]]:
-    """Return how far into the replay each event lies, from 0 to 1, and what the clock reads on the way."""
+def _clock(sessions: Sequences) -> tuple[NDArray[np.float64], list[str], NDArray[np.float64]]:
+    """Return each event's place in the replay, from 0 to 1, and the clock's readings with their ends."""
     times = pd.DatetimeIndex(sessions.times)
     numbers, days = pd.factorize(times.normalize(), sort=True)
     if sessions.log.clock == "calendar" and len(days) >= FEWEST_DAYS:
@@ -66,8 +67,7 @@ def _clock(sessions: Sequences) -> tuple[NDArray[np.float64], list[str]]:
         spans = np.minimum(events / np.median(events[numbers]), QUIET_DAY)
         ends = spans.cumsum() / spans.sum()
         share = ends[numbers] - (1 - within.to_numpy()) * spans[numbers] / spans.sum()
-        readings = days[ends.searchsorted((np.arange(TICKS) + 0.5) / TICKS)]
-        return np.maximum(share, 0), [f"{day.day} {day:%b %Y}" for day in readings]
+        return np.maximum(share, 0), [f"{day.day} {day:%b %Y}" for day in days], ends
     # By rank, so that the night between two lessons takes no time.
     ordered = times.sort_values()
     ticks = ordered[np.linspace(0, len(times) - 1, TICKS).astype(int)]
@@ -75,4 +75,4 @@ def _clock(sessions: Sequences) -> tuple[NDArray[np.float64], list[str]]:
         moments = [f"{tick.day} {tick:%b %H:%M}" for tick in ticks]
     else:
         moments = [f"Minute {(tick - pd.Timestamp(0)) // pd.Timedelta(minutes=1) + 1}" for tick in ticks]
-    return ordered.searchsorted(times) / len(times), moments
+    return ordered.searchsorted(times) / len(times), moments, np.arange(1, TICKS + 1) / TICKS
