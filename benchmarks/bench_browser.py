@@ -88,9 +88,8 @@ def tour(user, log, depth=0):
 
 def fit(user, path, limit):
     """The seconds from opening a page, and starting its search, to the result."""
-    started, page = time.perf_counter(), "/" + path.split("/")[1]
-    for links, address in zip(LINKS, dict.fromkeys([page, path]), strict=False):
-        user.run("return clock.open(...arguments)", links, address)
+    started = time.perf_counter()
+    user.run("return clock.open(...arguments)", LINKS[0], path)
     user.run("document.querySelector(':is(.job[data-status=idle], .notice:not(.job)) button')?.click()")
     while user.all("#page .notice:not([data-status=failed])") and time.perf_counter() - started < limit:
         time.sleep(0.1)

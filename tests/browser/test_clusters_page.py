@@ -48,7 +48,7 @@ def test_a_fit_survives_a_reload_and_can_be_cancelled(user):
 
     user.click("Map", "#menu a")
     user.find(".lm-canvas")
-    user.click("Clusters", "#menu a")
+    user.open("Tactics")
     user.click("Cancel")
     user.sees("Cancelled.", ".job")
     user.click("Find clusters")

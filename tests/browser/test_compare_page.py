@@ -17,8 +17,8 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
     user.drop(shared / "data/book/Events.xlsx")
     user.sees("Events.xlsx", "#project-name")
     user.drop(shared / "data/book/Results.xlsx")
-    user.click("Compare", "#menu a")
-    user.click("Difference", ".tabs a")
+    user.open("Grades")
+    user.click("Compare groups", ".tabs a")
     user.choose(".compare-by input", "Final_grade")
     user.sees("“Final_grade 7.97 or above” and “Final_grade below 7.97” differ", ".lead")
     user.sees("Each has 65 learners", ".lead")
@@ -49,8 +49,8 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
 
 
 def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
-    user.click("Compare", "#menu a")
-    user.click("Difference", ".tabs a")
+    user.open("Grades")
+    user.click("Compare groups", ".tabs a")
     user.sees("“Final grade below 67.5” differ", ".lead")
     pointer_on(user, user.find("#forest .point")).click().perform()
     user.sees("The difference is reliable", "#forest-details")
@@ -58,13 +58,13 @@ def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     user.sees("Both periods hold the same", ".lead")
 
     user.click("Map", "#menu a")
-    user.click("Weeks", ".tabs a")
+    user.click("By week", ".tabs a")
     user.find("#week [role=slider]").send_keys(Keys.END)
     user.sees("Week 10", "#week-sentence")
     user.click("Paths", ".tabs a")
     user.click("5 actions")
     user.until(lambda: len(user.all(".path-list li:first-child .path-steps > span")) == 5)
-    user.click("Statistics")
+    user.open("Map statistics")
     user.click("Key actions")
     user.choose("#centrality", "Betweenness")
     user.sees("highest betweenness")

@@ -29,7 +29,8 @@ def test_figures_and_a_report_that_works_offline(user, tmp_path):
     report = user.downloaded("report.html").decode()
     assert leaks(readable(report)) == []
 
-    user.click("Compare", "#menu a")
+    user.open("Grades")
+    user.click("Compare groups", ".tabs a")
     user.find("#forest .main-svg")
     user.click(selector=".chart-download")
     user.click("PNG", ".chart-format")

@@ -44,7 +44,7 @@ def test_from_an_untouched_export_to_a_download(user, shared):
         assert user.downloaded(f"class-map.{ending}").startswith(start)
     assert b"&lt;0.01" in user.downloaded("class-map.svg")  # an edge that only the moved slider shows
 
-    user.click("Matrix")
+    user.open("Map statistics")
     user.find("#heat-map .heatmaplayer")
     user.click("Fit of the model")
     user.sees("df 35")

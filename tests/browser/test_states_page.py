@@ -40,8 +40,7 @@ def at(user, across):
 
 def test_from_a_fit_to_one_learner(user, tmp_path):
     user.drop(two_phases(tmp_path))
-    user.click("States", "#menu a")
-    user.click("Within sessions", ".tabs a")
+    user.open("Hidden states")
     user.click("Expert settings", ".folded summary")
     user.click(selector="#search-states")
     user.click(selector="[role=option][value='2']")

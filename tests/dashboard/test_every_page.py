@@ -97,7 +97,6 @@ def test_every_tab_draws_and_makes_sense(app, name):
 
 def test_the_sentences_about_one_action_agree_and_say_nothing_idle(app):
     query = opened(app, "one action")
-    assert "median session has 1 event" in words(drawn(app, "/overview", query))
     assert "typical one has 1 event" in words(drawn(app, "/data/sessions", query))
     assert "only once" not in words(drawn(app, "/map/variants", query))
     assert "would stay at “a”" in words(drawn(app, "/map/long-run", query))
