@@ -73,7 +73,8 @@ def contrast(runs, measure):
         .unstack(fill_value=0)
     )
     weights = np.random.default_rng(0).multinomial(len(sums), np.full(len(sums), 1 / len(sums)), RESAMPLES)
-    shares = (weights @ sums["sum"].to_numpy()) / (weights @ sums["count"].to_numpy())
+    with np.errstate(invalid="ignore"):  # a resample may have nobody who is called
+        shares = (weights @ sums["sum"].to_numpy()) / (weights @ sums["count"].to_numpy())
     low, high = np.nanpercentile(shares[:, 1] - shares[:, 0], [2.5, 97.5])
     others, called = runs.groupby("called")[measure].mean()
     return f"{called:.0%} against {others:.0%} (difference {100 * low:+.0f} to {100 * high:+.0f} points)"

@@ -143,7 +143,9 @@ class SharedProject:
         Whatever was typed stays behind, so this holds for any page's choices.
         """
         if getattr(kind, "stored_as", None) == MAPPING:
-            plain = {"actions": self._mapping if self._is_mapped else {}}
+            plain = {"actions": self._mapping} if self._is_mapped else {}
+        if not plain:
+            return plain
         log, plain = (
             self.workspace.log,
             replacing_texts(plain, lambda text: self.mask.actions.get(text, text)),

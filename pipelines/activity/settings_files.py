@@ -38,6 +38,7 @@ Length = Annotated[str, StringConstraints(max_length=30), AfterValidator(_checke
 def from_text(kind: type[Kind], text: str, what: str) -> Kind:
     if len(text) > MOST_CHARACTERS:
         raise LearnmapError(f"The {what} may have at most {MOST_CHARACTERS:,} characters. Shorten the text.")
+    text = text.encode(errors="replace").decode()  # half a character, as a cut emoji leaves, is no text
     return checked(kind, parsed_toml(text, what), what)
 
 

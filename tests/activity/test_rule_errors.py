@@ -1,6 +1,5 @@
 """Whatever is typed as rules gets labels or a refusal, and a refusal says where."""
 
-import os
 import re
 from random import Random
 
@@ -69,6 +68,11 @@ def test_the_place_of_an_error(old, new, marked):
     assert text.split("\n")[line - 1][column : column + length] == marked
 
 
+def test_half_a_character_is_refused():
+    with pytest.raises(lm.LearnmapError, match="Line"):
+        lm.parse_rules(SHIPPED.replace('"CR:passed"', '"\ud800"'))
+
+
 def mutated(random):
     rules = SHIPPED.split("[[rule]]")
     parts = re.split(r'("[^"\n]*"|\W)', "[[rule]]".join([rules[0], *random.sample(rules[1:], 2)]))
@@ -80,7 +84,7 @@ def mutated(random):
 
 
 def test_damaged_rules_get_labels_or_a_refusal():
-    random, refusals, rounds = Random(0), 0, int(os.environ.get("LEARNMAP_FUZZ", 500))
+    random, refusals, rounds = Random(0), 0, 500
     for text in (mutated(random) for _ in range(rounds)):
         try:
             assert len(lm.label(SESSION, lm.parse_rules(text)).codes) == 10

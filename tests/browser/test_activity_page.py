@@ -48,6 +48,8 @@ def visit_the_camp_code_a_stretch_and_change_the_rules(user):
     user.type("textarea", '[[rule]]\nlabel = "Running"\nreason = "Ran it."\npattern = "(CR')
     user.find("textarea").send_keys('"')
     user.sees("is never closed")
+    marked = "return document.querySelector('.rule-lines [data-number=\"4\"] mark')?.textContent"
+    user.until(lambda: user.run(marked) == "(")
     user.find("textarea").send_keys(Keys.LEFT, ")")
     user.sees("from Monitoring and Testing to Running")
     user.click("Use these rules")

@@ -47,7 +47,7 @@ def render(scope: Scope) -> list[Any]:
     return [
         lead(html.Span(id="board-words", role="status"), meeting_select(scope, offer_everything=False)),
         *caution_notes(board.labels),
-        card(html.Div([play, slider], className="replay")),
+        card(html.Div([play, slider], className="meeting-replay")),
         html.Div(id="board-tiles", className="board"),
         dcc.Interval("replay-frames", interval=FRAME_MILLISECONDS, disabled=True),
         dcc.Store("replay-start", data=str(meeting.start)),
