@@ -17,6 +17,7 @@ from learnmap.pipelines.activity.live.events import MOST_BYTES
 from learnmap.pipelines.errors import LearnmapError
 
 MOST_CONNECTIONS = 400
+THREADS = 32  # so that on a slow disk many events share one wait for it
 IDLE_SECONDS = 30
 
 
@@ -98,7 +99,7 @@ class _Listener:
             DispatcherMiddleware(refusal(404, NO_CLASS), {MOUNT: events}),
             map=self._connections,
             sockets=[listening],
-            threads=8,
+            threads=THREADS,
             connection_limit=MOST_CONNECTIONS,
             channel_timeout=IDLE_SECONDS,
             max_request_body_size=4 * MOST_BYTES,  # past this, waitress refuses before it has read the body

@@ -7,15 +7,15 @@ No exception leaves it, because servers log a failed request's path, which holds
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
+from http import HTTPStatus
 from typing import Any
-from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import orjson
-from limits import RateLimitItemPerSecond
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
-from werkzeug import Request, Response
+from werkzeug import Request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, abort
 
 from learnmap.dashboard.live.classes import LiveClasses
@@ -25,7 +25,7 @@ from learnmap.pipelines.errors import LearnmapError
 
 MOUNT = "/events"
 PATH = re.compile(r"/([^/]*)(?:/+statements)?/?")  # xAPI clients add the last part by themselves
-OF_LEARNER, OF_CLASS = RateLimitItemPerSecond(20), RateLimitItemPerSecond(250)
+OF_LEARNER, OF_CLASS = 20, 250  # requests a second
 NO_CLASS = "No live class has this address. It is mistyped or revoked, or the class has ended."
 HEADERS = {
     # An editor runs on a site of its own. The secret lets it in, and no cookie counts here.
@@ -34,10 +34,22 @@ HEADERS = {
     "Access-Control-Allow-Headers": "Authorization, Content-Type, X-Experience-API-Version",
     "Access-Control-Max-Age": "7200",
     "Cache-Control": "no-store",
+    "Content-Type": "application/json",
     "X-Content-Type-Options": "nosniff",
 }
+HEADERS_OF_STATUS = {405: {"Allow": "POST, PUT"}, 429: {"Retry-After": "1"}}
 
-_rates = FixedWindowRateLimiter(MemoryStorage())
+
+@lru_cache(maxsize=1)
+def _requests_in(second: int) -> Counter[Hashable]:
+    """Count by sender. The `limits` package would start a thread for nearly every one of these requests."""
+    return Counter()
+
+
+def _is_within(most: int, sender: Hashable) -> bool:
+    counts = _requests_in(int(time.time()))
+    counts[sender] += 1
+    return counts[sender] <= most
 
 
 class EventsAddress:
@@ -79,10 +91,10 @@ class EventsAddress:
         except LearnmapError as error:
             abort(400, str(error))
         # The learner first, so that a robot in an endless loop uses up nothing of the others' share.
-        if not _rates.hit(OF_LEARNER, project_id, events[0].learner):
-            abort(429, f"One learner may send {OF_LEARNER.amount} requests a second. Wait, or send a list.")
-        if not _rates.hit(OF_CLASS, project_id):
-            abort(429, f"A class may send {OF_CLASS.amount} requests a second. Wait, or send lists.")
+        if not _is_within(OF_LEARNER, (project_id, events[0].learner)):
+            abort(429, f"One learner may send {OF_LEARNER} requests a second. Wait, or send a list.")
+        if not _is_within(OF_CLASS, project_id):
+            abort(429, f"A class may send {OF_CLASS} requests a second. Wait, or send lists.")
         try:
             live = self._classes.in_folder(found[0])
         except LearnmapError:
@@ -95,11 +107,16 @@ class EventsAddress:
         return answers if is_list else answers[0]
 
 
-def refusal(status: int, message: str) -> Response:
-    response = _json({"error": message}, status)
-    response.headers.extend({405: {"Allow": "POST, PUT"}, 429: {"Retry-After": "1"}}.get(status, {}))
-    return response
+def refusal(status: int, message: str) -> WSGIApplication:
+    return _json({"error": message}, status)
 
 
-def _json(content: Any, status: int = 200) -> Response:
-    return Response(orjson.dumps(content), status, HEADERS, mimetype="application/json")
+def _json(content: Any, status: int = 200) -> WSGIApplication:
+    body = orjson.dumps(content)
+    headers = HEADERS | HEADERS_OF_STATUS.get(status, {}) | {"Content-Length": str(len(body))}
+
+    def respond(environ: WSGIEnvironment, start: StartResponse) -> list[bytes]:
+        start(f"{status} {HTTPStatus(status).phrase}", list(headers.items()))
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
+
+    return respond

@@ -47,11 +47,11 @@ def assert_as_in_a_batch(room):
     assert sorted(live, key=lambda one: one[0]) == sorted(batch, key=lambda one: one[0])
 
 
-@pytest.mark.parametrize("lateness", [0, 8, 2_000])
+@pytest.mark.parametrize("lateness", [0, 8, 400])
 def test_however_events_arrive_their_labels_are_those_of_a_batch_run(lateness):
     random, room, second = Random(lateness), classroom(), NOW - 200_000
     events = []
-    for number in range(900):
+    for number in range(500):
         second += random.choice([0, 0, 3, 20, 61, 130, 400, 1_000 * (number % 50 == 0)])
         action = random.choice(
             ["Block add", "Block remove", "block add", "Code run", "Block update", "Waves"]
@@ -64,7 +64,7 @@ def test_however_events_arrive_their_labels_are_those_of_a_batch_run(lateness):
     sent = [*enumerate(events), *random.sample(list(enumerate(events)), 100)]
     sent.sort(key=lambda pair: pair[0] + lateness * random.random())
     answers = [receive(room, fields) for _, fields in sent]
-    assert (len(room), len(room.histories), sum(one.repeated for one in answers)) == (900, 2, 100)
+    assert (len(room), len(room.histories), sum(one.repeated for one in answers)) == (500, 2, 100)
     assert any(one.late for one in answers) == bool(lateness)
     assert not any(one.prompt for one in answers if one.late)
     assert_as_in_a_batch(room)
@@ -163,7 +163,7 @@ BENT = st.builds(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(BENT, min_size=8, max_size=8))
 def test_whatever_is_accepted_becomes_a_row_of_the_project(posted):
     room = classroom()

@@ -1,5 +1,6 @@
 """Everything that a live class has sent so far, with the labels that a batch run would give it."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.importing.labels import unify
 from learnmap.pipelines.logs.limits import MAX_ACTIONS
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.text.names import squash
 
 MOST_LEARNERS, MOST_EVENTS = 200, 500_000
 NOT_LABELLED = "This action is saved, but is not mapped to a robot action, so it has no state."
@@ -41,8 +43,12 @@ class Spellings(dict[str, str]):
         self._are_ids = are_ids
 
     def learn(self, names: Iterable[str]) -> None:
-        if new := [name for name in dict.fromkeys(names) if name not in self]:
-            spellings = [*dict.fromkeys(self.values()), *new]
+        new = [name for name in dict.fromkeys(names) if name not in self]
+        spellings = [*dict.fromkeys(self.values()), *new] if new else []
+        # The reader takes 10 ms, which a whole class that starts at once need not wait for each learner.
+        if len({squash(re.sub(r"\.0+$", "", name)) for name in spellings}) == len(spellings):
+            self.update(zip(new, new, strict=True))
+        else:
             kinds = unify(pd.Series(spellings, dtype="str"), are_ids=self._are_ids)[0]
             first: dict[str, str] = {}
             for name, kind in zip(spellings, kinds, strict=True):
