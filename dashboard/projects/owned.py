@@ -232,7 +232,7 @@ class ProjectStore:
         if plain is None and project_id.startswith(SHARED):
             shared = SharedProject.open(self.library, project_id)
             theirs = getattr(shared.record, shelf).get(name)
-            plain = theirs and shared.harmless(kind, theirs)
+            plain = shared.harmless(kind, theirs or {})
         return understood(kind.model_validate, plain or {})[0]
 
     def choose(self, project_id: str, shelf: Shelf, name: str, chosen: BaseModel) -> None:
