@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.filter_wording import filter_note
-from learnmap.pipelines.privacy.derived import group_names, lettered_groups
+from learnmap.pipelines.privacy.derived import group_names, lettered_groups, phase_names
 from learnmap.pipelines.privacy.disclosure import by_default
 from learnmap.pipelines.privacy.mask import Mask
 
@@ -42,6 +42,8 @@ class Map:
         groups, mask = self._groups, Mask(self._log)
         if isinstance(groups, tuple):
             more = dict(zip(groups, lettered_groups(groups), strict=True))
+        elif groups.event_column:
+            more = dict(zip(groups.names, phase_names(mask, groups.event_column, groups.names), strict=True))
         elif groups.values is None:  # periods
             more = {}
         else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from learnmap.cli.analysing import analysis_for, given, plan_of
+from learnmap.cli.design_options import Adjust, Unit, Within
 from learnmap.cli.options import Inputs, Names, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair
+    from learnmap.pipelines.inference.comparison.groups import Grouping
 
 MOST_ROWS = 20
 
@@ -23,15 +25,20 @@ MOST_ROWS = 20
 def command(
     inputs: Inputs,
     by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The attribute that makes the groups.")
+        str | None,
+        typer.Option(metavar="COLUMN", help="A learner's attribute, or an event's column of tasks."),
     ] = None,
     split: Split = None,
     group: Annotated[
         list[str] | None, typer.Option(help="A level to compare. Repeat it to choose and order the groups.")
     ] = None,
     periods: Annotated[
-        str | None, typer.Option(help="Instead of --by: a day to cut at, or FIRST..LAST,FIRST..LAST.")
+        str | None,
+        typer.Option(help="A day to cut at, or FIRST..LAST,FIRST..LAST. With --by, who changed more."),
     ] = None,
+    unit: Unit = None,
+    within: Within = None,
+    adjust: Adjust = None,
     weight: Annotated[
         Literal["events", "learners"] | None,
         typer.Option(help="What counts equally within a group: events if left out."),
@@ -61,16 +68,15 @@ def command(
         if names_groups
         else given(split=split, levels=group)
     )
-    plan = (
-        plan.asking(COMPARE, **groups, **given(weight=weight, draws=draws)).asking(PATHS).asking(ROBUSTNESS)
-    )
+    how = given(unit=unit, within=within, adjust=adjust, weight=weight, draws=draws)
+    plan = plan.asking(COMPARE, **groups, **how).asking(PATHS).asking(ROBUSTNESS)
     analysis = analysis_for(inputs, plan)
     if names_groups:  # an option is taken at its word, where a recipe's groups would give way to the log's
         settings = analysis.settings(COMPARE)
         ranges: Any = (
             [part.split("..") for part in periods.split(",")] if periods and ".." in periods else periods
         )
-        how = settings.model_dump(include={"weight", "draws", "seed"})
+        how = settings.model_dump(include={"unit", "within", "adjust", "weight", "draws", "seed"})
         analysis.outcomes[COMPARE.name] = compare(
             analysis.sessions, by, split=split, levels=group, periods=ranges, **how
         )
@@ -111,6 +117,7 @@ def _as_json(comparison: "Comparison", shown: "MapPair") -> dict[str, Any]:
         **pairs[comparison.pairs.index(shown)],
         "p": comparison.p,
         **({"pairs": pairs} if len(pairs) > 1 else {}),
+        "design": _design_as_json(comparison.grouping),
         "without_value": len(comparison.grouping.without_value),
         "left_out": len(comparison.grouping.left_out),
         "weight": comparison.weight,
@@ -119,11 +126,18 @@ def _as_json(comparison: "Comparison", shown: "MapPair") -> dict[str, Any]:
     }
 
 
+def _design_as_json(grouping: "Grouping") -> dict[str, Any]:
+    design = grouping.design
+    kind = "paired" if grouping.paired else grouping.kind
+    return {"kind": kind, "unit": design.unit or "learner", "within": design.within, "adjust": design.adjust}
+
+
 def _pair_as_json(pair: "MapPair") -> dict[str, Any]:
     return {
         "first": pair.first.name,
         "second": pair.second.name,
         "p": pair.p,
+        "effect": pair.effect,
         "edges": pair.edges.to_dict("records"),
         "initial": pair.initial.to_dict("records"),
         "frequencies": pair.frequencies.to_dict("records"),

@@ -26,7 +26,8 @@ SETTINGS = [setting for setting in fields(Recipe) if "help" in setting.metadata]
 Split = Annotated[
     str | None,
     typer.Option(
-        help="How to cut a number: median (the default), quartiles, P% at each end, a value, or levels."
+        help="How to cut a number: median (the default), quartiles, P% at each end, a value, levels, "
+        "or none for a trend."
     ),
 ]
 

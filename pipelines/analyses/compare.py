@@ -1,6 +1,7 @@
 """Whether and where the maps of groups, or of periods, differ."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -23,20 +24,29 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts.comparison_charts import difference_plot
 from learnmap.pipelines.figures.maps.comparison_maps import group_scene, pair_scene
 from learnmap.pipelines.figures.maps.scene import Scene
-from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair, compare_maps, groups
+from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair, compare_maps
 from learnmap.pipelines.inference.comparison.defaults import (
     grade_attribute,
     halves,
     largest_levels,
     middle_day,
 )
+from learnmap.pipelines.inference.comparison.design import ACTIVITY, LEARNER
 from learnmap.pipelines.inference.comparison.differences import Pair
-from learnmap.pipelines.inference.comparison.groups import Grouping
+from learnmap.pipelines.inference.comparison.forming import groups
+from learnmap.pipelines.inference.comparison.groups import Grouping, Periods, WholeTest
+from learnmap.pipelines.inference.comparison.methods import methods_of
 from learnmap.pipelines.inference.comparison.periods import session_days
-from learnmap.pipelines.inference.comparison.permutation import ALPHA
+from learnmap.pipelines.inference.comparison.phases import event_column, event_values
 from learnmap.pipelines.inference.comparison.sentences import about_method, about_sizes, largest_first
-from learnmap.pipelines.inference.comparison.splits import is_cut_by_default, level_names
-from learnmap.pipelines.inference.findings import about_grades
+from learnmap.pipelines.inference.comparison.splits import (
+    MOST_GROUPS,
+    NO_SPLIT,
+    is_cut_by_default,
+    level_names,
+)
+from learnmap.pipelines.inference.comparison.teams import nesting_column
+from learnmap.pipelines.inference.findings import about_grades, size_of
 from learnmap.pipelines.inference.tallies import Weight
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
@@ -47,12 +57,16 @@ TEST_COLUMNS = ["first", "second", "difference", "low", "high", "p", "q", "signi
 
 class CompareSettings(Settings):
     by: str | None = None
-    split: str | None = None  # as `lm.compare` takes it
+    split: Annotated[str | None, Field(examples=[NO_SPLIT])] = None  # as `lm.compare` takes it
     levels: tuple[str, ...] | None = None
-    periods: Literal["day", "ranges"] | None = None  # instead of `by`
+    periods: Literal["day", "ranges"] | None = None  # with `by`, the groups' changes are compared
     day: date | None = None
     first_range: tuple[date, date] | None = None
     second_range: tuple[date, date] | None = None
+    unit: Annotated[str | None, Field(examples=[LEARNER])] = None  # None finds the teams, if there are any
+    within: str | None = None
+    adjust: Annotated[tuple[str, ...], Field(examples=[ACTIVITY])] = ()
+    whole_test: WholeTest = "likeness"
     weight: Weight = "events"
     draws: Annotated[int, Field(ge=1)] | None = None
     seed: Seed = 0
@@ -60,7 +74,7 @@ class CompareSettings(Settings):
 
     @property
     def used_attributes(self) -> tuple[str, ...]:
-        return (self.by,) if self.by else ()
+        return tuple(filter(None, (self.by, self.unit, self.within, *self.adjust)))
 
     def for_other_groups(self, **groups: Any) -> Self:
         """Return settings that test these groups in the same way."""
@@ -71,37 +85,54 @@ class CompareSettings(Settings):
 
         `by` and `periods` may both be None.
         """
-        if self.periods and sessions.log.clock == "calendar":
+        log, chosen = sessions.log, self
+        column = self.by and event_column(log, self.by)
+        is_known = self.by in log.learners or column
+        update: dict[str, object] = {"periods": None}
+        if self.periods and log.clock == "calendar" and not column:
             later, earlier = halves(sessions)
-            return self.model_copy(
-                update={
-                    "by": None,
-                    "day": self.day or middle_day(sessions),
-                    "first_range": self.first_range or later,
-                    "second_range": self.second_range or earlier,
-                }
-            )
-        chosen = self
-        if self.by not in sessions.log.learners:
+            update = {
+                "by": self.by if is_known else None,
+                "day": self.day or middle_day(sessions),
+                "first_range": self.first_range or later,
+                "second_range": self.second_range or earlier,
+            }
+        elif not is_known:
             # The other choices were made for the default, unless they name an attribute that is gone.
             chosen = (self.for_other_groups() if self.by else self).model_copy(
                 update={"by": grade_attribute(attributes)}
             )
-        update: dict[str, object] = {"periods": None}
-        if chosen.by in attributes:
-            values = attributes[chosen.by]
-            split = chosen.split or ("median" if is_cut_by_default(values) else "levels")
+        if chosen.by in attributes or column:
+            values = event_values(sessions, column) if column else attributes[str(chosen.by)]
+            is_cut = is_cut_by_default(values) and not (column and values.nunique() <= MOST_GROUPS)
+            split = chosen.split or ("median" if is_cut else "levels")
             levels = largest_levels(values) if chosen.levels is None else chosen.levels
             update |= {"split": split, "levels": levels if split == "levels" else None}
         return chosen.model_copy(update=update)
 
+    def found_unit(self, attributes: pd.DataFrame) -> str | None:
+        """Return the column of teams that these settings test as wholes without naming it."""
+        if self.unit or self.by not in attributes:
+            return None
+        return nesting_column(attributes, attributes[self.by])
+
     def grouping(self, sessions: Sequences) -> Grouping:
         """Return the groups that these settings name, once they are `completed`."""
-        if self.periods == "day":
-            return groups(sessions, periods=self.day)
-        if self.periods and self.first_range and self.second_range:
-            return groups(sessions, periods=[self.first_range, self.second_range])
-        return groups(sessions, self.by, split=self.split, levels=self.levels)
+        periods: Periods | None = self.day if self.periods == "day" else None
+        if self.periods == "ranges" and self.first_range and self.second_range:
+            periods = [self.first_range, self.second_range]
+        how = self.model_dump(include={"unit", "within", "adjust", *(("split", "levels") if self.by else ())})
+        return replace(groups(sessions, self.by, periods=periods, **how), whole_test=self.whole_test)
+
+
+class CompareQuestion(CompareSettings):
+    """It also names the teams that were found, so that a stored result does not outlive them."""
+
+    teams: str | None = None
+
+    @property
+    def used_attributes(self) -> tuple[str, ...]:
+        return (*super().used_attributes, *filter(None, [self.teams]))
 
 
 class Compare(Definition[CompareSettings, Comparison]):
@@ -111,14 +142,23 @@ class Compare(Definition[CompareSettings, Comparison]):
     settings = CompareSettings
     always = False
     result_type = Comparison
+    question_type = CompareQuestion
 
     def carried(self, settings: CompareSettings, sessions: Sequences) -> tuple[CompareSettings, list[str]]:
+        notes: list[str] = []
         if settings.periods:
-            return _with_known_periods(settings, sessions)
-        return _with_known_levels(settings, settings.by, sessions) if settings.by else (settings, [])
+            settings, notes = _with_known_periods(settings, sessions)
+        if settings.by and not event_column(sessions.log, settings.by):
+            settings, more = _with_known_levels(settings, settings.by, sessions)
+            notes += more
+        return settings, notes
 
-    def question(self, settings: CompareSettings, analysis: Analysis) -> CompareSettings:
-        return settings.completed(analysis.sessions, analysis.attributes).without_shown()
+    def question(self, settings: CompareSettings, analysis: Analysis) -> CompareQuestion:
+        def asked() -> CompareQuestion:
+            completed = settings.completed(analysis.sessions, analysis.attributes).without_shown()
+            return CompareQuestion(**dict(completed), teams=completed.found_unit(analysis.attributes))
+
+        return analysis.cached(("what to compare", settings.model_dump_json()), asked)
 
     def run(self, settings: CompareSettings, analysis: Analysis) -> Comparison:
         grouping = settings.grouping(analysis.sessions)
@@ -132,18 +172,22 @@ class Compare(Definition[CompareSettings, Comparison]):
     def for_recipe(self, settings: CompareSettings, analysis: Analysis) -> CompareSettings:
         """Days and levels that the user left to the defaults stay so, to suit the next log."""
         completed = settings.completed(analysis.sessions, analysis.attributes)
-        if completed.periods:
-            return settings.changed(by=None, split=None, levels=None)
         levels = completed.levels if completed.levels == settings.levels else None
+        if completed.periods:
+            split = completed.split if completed.by else None
+            return settings.changed(by=completed.by, split=split, levels=levels if completed.by else None)
         return completed.changed(levels=levels, day=None, first_range=None, second_range=None)
 
     def findings(self, comparison: Comparison, analysis: Analysis) -> Iterator[Finding]:
-        yield Finding("What differs between groups", about_grades(comparison))
+        yield Finding("What differs between groups", about_grades(comparison), size_of(comparison))
 
     def tables(self, comparison: Comparison, analysis: Analysis) -> Iterator[ResultTable]:
         pairs, shown = comparison.pairs, self.pair(analysis)
-        rows = [(one.first.name, one.first.size, one.second.name, one.second.size, one.p) for one in pairs]
-        columns = ["first", "first learners", "second", "second learners", "p"]
+        rows = [
+            (one.first.name, one.first.size, one.second.name, one.second.size, one.p, one.effect)
+            for one in pairs
+        ]
+        columns = ["first", "first learners", "second", "second learners", "p", "effect"]
         yield ResultTable("group-tests", "The test of the whole map", pd.DataFrame(rows, columns=columns))
         others = [(f"-{number}", pair) for number, pair in enumerate(pairs, start=1) if pair is not shown]
         for ending, pair in [("", shown), *others]:
@@ -179,30 +223,14 @@ class Compare(Definition[CompareSettings, Comparison]):
         )
 
     def methods(self, comparison: Comparison) -> Iterator[str]:
-        groups = ", ".join(f"“{one.name}” (n = {one.size:,})" for one in comparison.groups)
-        shuffled = (
-            "swaps of each learner's periods" if comparison.grouping.paired else "permutations of learners"
-        )
-        yield f"The maps of {groups} were compared, with {comparison.weight} weighted equally."
-        if not any(pair.tested for pair in comparison.pairs):
-            yield "There was too little data to test them."
-        else:
-            yield (
-                f"The whole map and each transition were tested by {comparison.draws:,} {shuffled} (seed "
-                f"{comparison.seed}); the whole map's p is the larger of that test's and a wild bootstrap's."
-            )
-            if len(comparison.pairs) > 1:
-                yield "It was corrected for the number of pairs (Holm, 1979)."
-            yield (
-                f"A transition was taken to differ when that p and its own q were at most {ALPHA} "
-                "(Benjamini & Hochberg, 1995)."
-            )
+        return methods_of(comparison)
 
 
 def differences(noun: str, pair: Pair, rows: pd.DataFrame, keys: list[str], ending: str = "") -> ResultTable:
     """Make the table of a pair's tests, which says who `first` and `second` are."""
     named = {"first group": pair.first.name, "second group": pair.second.name}
-    frame = largest_first(rows)[keys + TEST_COLUMNS].reset_index(drop=True).assign(**named)
+    slope = ["slope"] if "slope" in rows else []
+    frame = largest_first(rows)[keys + TEST_COLUMNS + slope].reset_index(drop=True).assign(**named)
     caption = f"{noun.capitalize()}s: {pair.name}, with 95% intervals"
     return ResultTable(f"{noun}-differences{ending}", caption, frame, in_caption=tuple(named))
 

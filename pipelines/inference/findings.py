@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
-from learnmap.pipelines.inference.comparison.sentences import p_text, without_p
+from learnmap.pipelines.inference.comparison.sentences import about_transitions, p_text, without_p
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import SMALLEST_SHARE, Clusters
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
@@ -19,6 +19,8 @@ from learnmap.pipelines.models.naming import marking_actions, marking_step
 from learnmap.pipelines.text.shares import percent
 
 MOST_NAMED = 3
+WORTH_TELLING = 0.05  # of a difference in probability
+SLIGHT = 0.1  # of an effect
 
 
 def about_clusters(clusters: Clusters) -> str:
@@ -97,14 +99,21 @@ def about_strategies(strategies: Strategies) -> str:
 
 
 def about_grades(comparison: Comparison) -> str:
-    """The verdict and, if there is one, the surest difference."""
-    verdict = without_p(comparison.sentences[0])
-    if not comparison.main.tested:
+    """Return the verdict and the surest difference, if there is one that is more than a trifle."""
+    verdict, pair = without_p(comparison.sentences[0]), comparison.main
+    if not pair.tested:
         return verdict
-    if not any(pair.differs for pair in comparison.pairs):
+    if not any(one.differs for one in comparison.pairs):
         return f"{verdict} A small difference could go unseen."
-    surest = comparison.main.sentences[2:3] if comparison.main.differs else []
+    surest = about_transitions(pair, pair.edges[pair.edges["difference"].abs() >= WORTH_TELLING])[:1]
+    if not surest and size_of(comparison) < SLIGHT:
+        return f"{verdict.removesuffix('.')}, but only slightly."
     return " ".join([verdict, *surest, "This shows how they differ, not why."])
+
+
+def size_of(comparison: Comparison) -> float:
+    """Return the largest effect among the pairs that differ reliably, or 0."""
+    return max((pair.effect for pair in comparison.pairs if pair.differs and pair.effect > 0), default=0.0)
 
 
 def about_strategy_grades(grades: StrategyGrades, noun: str = "strategies") -> str:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from learnmap.pipelines.inference.comparison.compared_maps import groups
 from learnmap.pipelines.inference.comparison.differences import ShareComparison, compare_counts
+from learnmap.pipelines.inference.comparison.forming import groups
 from learnmap.pipelines.inference.tallies import Positions
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import table_from_frame

@@ -12,6 +12,7 @@ from learnmap.pipelines.privacy.disclosure import group_letter, is_text
 from learnmap.pipelines.privacy.labels import FEWEST_LEARNERS, SHORTEST_PIECE, made_names
 from learnmap.pipelines.privacy.mask import Mask
 from learnmap.pipelines.privacy.private_words import HIDDEN
+from learnmap.pipelines.text.names import told_apart
 
 
 def group_names(mask: Mask, values: pd.Series, names: Sequence[str], smallest: int) -> tuple[str, ...] | None:
@@ -27,6 +28,13 @@ def group_names(mask: Mask, values: pd.Series, names: Sequence[str], smallest: i
     if not levels.keys() >= set(parts):
         return None
     return tuple(f"{mask.attribute(real)} {levels[part]}" for part in parts)
+
+
+def phase_names(mask: Mask, column: str, names: Sequence[str]) -> tuple[str, ...]:
+    """Return the names of groups that were made from a column of the events, or letters if any is private."""
+    parts = [name.removeprefix(f"{column} ") for name in names]
+    changed = {label.strip() for label, shown in mask.labels(column).items() if shown != label}
+    return lettered_groups(names) if changed.intersection(parts) else tuple(told_apart(map(mask.hide, names)))
 
 
 def lettered_groups(names: Sequence[str]) -> tuple[str, ...]:

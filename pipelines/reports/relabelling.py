@@ -13,7 +13,7 @@ from learnmap.pipelines.activity.labelling import Labels
 from learnmap.pipelines.activity.rules import RuleSet
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.comparison.robustness import Robustness
-from learnmap.pipelines.privacy.derived import group_names, lettered_groups, pattern_names
+from learnmap.pipelines.privacy.derived import group_names, lettered_groups, pattern_names, phase_names
 from learnmap.pipelines.privacy.mask import HIDDEN_ATTRIBUTE, Mask
 from learnmap.pipelines.text.names import told_apart
 
@@ -35,8 +35,15 @@ def comparison(mask: Mask, real: Comparison) -> Comparison:
         )
         learners = mask.log.learners.index[np.unique(grouping.sequences.learner)]
         values = pd.Series(np.where(values.isna(), np.nan, 0), learners, name=title)
+    elif grouping.event_column:
+        names = phase_names(mask, grouping.event_column, names)
     grouping = replace(
-        grouping, sequences=mask.sessions(grouping.sequences), names=names, values=values, cuts=()
+        grouping,
+        sequences=mask.sessions(grouping.sequences),
+        names=names,
+        values=values,
+        cuts=(),
+        design=grouping.design.renamed(mask.attributes, HIDDEN_ATTRIBUTE),
     )
     groups = dict(zip(real.groups, grouping.groups, strict=True))
     pairs = (

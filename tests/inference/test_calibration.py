@@ -10,7 +10,10 @@ from scipy import stats
 import learnmap as lm
 from benchmarks.calibration import activity_false_alarms, difference_coverage, edge_coverage, rates
 from benchmarks.classes import first_against_rest, random_map, simulated_class
-from learnmap.pipelines.inference.comparison.permutation import ALPHA, permutation_test
+from learnmap.pipelines.inference.comparison.contrast import Contrast
+from learnmap.pipelines.inference.comparison.design import Units
+from learnmap.pipelines.inference.comparison.permutation import ALPHA
+from learnmap.pipelines.inference.comparison.whole_map import whole_map_test
 from learnmap.pipelines.inference.tallies import edge_tally, initial_tally, stack
 
 # The README's promise. Every run is seeded, and the long-run rates (1% to 4.6%) are in docs/benchmarks.md.
@@ -25,10 +28,16 @@ def edify(shared):
 def whole_map_p(sessions, sizes, splits, rng):
     """Return the p of `lm.compare` for random splits, without its slower intervals and tables."""
     owned = lm.groups(sessions, first_against_rest(sessions, sizes[0])).owned
-    tally = stack([edge_tally(owned, "events"), initial_tally(owned, "events")])
-    options = {"paired": False, "family": np.zeros(len(tally.whole), int), "pairs": 1, "draws": 199}
-    dealt = (tally.of(rng.permutation(tally.learners)[: sum(sizes)]) for _ in range(splits))
-    return np.array([permutation_test(one, first=sizes[0], rng=rng, **options).overall for one in dealt])
+    tally, count = stack([edge_tally(owned, "events"), initial_tally(owned, "events")]), sum(sizes)
+    units = Units(np.arange(count), np.zeros(count, int), np.empty((count, 0)))
+    p = []
+    for _ in range(splits):
+        dealt = tally.of(rng.permutation(tally.learners)[:count])
+        contrast = Contrast(
+            units=units, compared=np.repeat([1.0, 0.0], sizes), activity=dealt.totals.sum(axis=0)
+        )
+        p.append(whole_map_test(dealt, contrast, draws=199, rng=rng).p)
+    return np.array(p)
 
 
 def unequal_class(learners, rng):

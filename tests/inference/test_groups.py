@@ -92,7 +92,7 @@ def test_learners_without_a_sequence_do_not_move_the_cut():
         (["a", "b"], {"split": "median"}, "not a number"),
         (["a", "b"], {"levels": ["a", "z"]}, "No learner has “z”"),
         (list("abcdefghijklm"), {}, "at most 12"),
-        ([1, 2], {"periods": "2020-01-01"}, "either an attribute"),
+        ([1, 2], {"periods": "2020-01-01"}, "no dates"),
         ([1, 2], {"weight": "sessions"}, "not a weighting"),
         ([1, 2], {"draws": 5}, "draws"),
     ],

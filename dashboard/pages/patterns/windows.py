@@ -15,7 +15,7 @@ from learnmap.dashboard.pages.patterns.mapping import map_button
 from learnmap.dashboard.pages.patterns.strips import lasting, strip
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.figures.charts import pattern_plots as plots
-from learnmap.pipelines.inference.comparison.compared_maps import groups
+from learnmap.pipelines.inference.comparison.forming import groups
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.patterns.results import Patterns
 

@@ -8,23 +8,21 @@ import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.differences import Pair, Pairwise, compare_tallies
+from learnmap.pipelines.inference.comparison.forming import groups
 from learnmap.pipelines.inference.comparison.groups import Grouping, Periods
-from learnmap.pipelines.inference.comparison.periods import split_periods
+from learnmap.pipelines.inference.comparison.pair_tests import draws_in
 from learnmap.pipelines.inference.comparison.sentences import (
     about_groups,
     about_pair,
     about_weights,
     headline,
 )
-from learnmap.pipelines.inference.comparison.splits import split_learners
-from learnmap.pipelines.inference.resampling import draws_for
 from learnmap.pipelines.inference.tallies import (
     Owned,
     Weight,
     edge_tally,
     frequency_tally,
     initial_tally,
-    require_sequences,
 )
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.result import MappedResult
@@ -100,7 +98,8 @@ class Comparison(Pairwise[MapPair]):
     def learner_values(self, source: str, target: str) -> pd.DataFrame:
         """Return each learner's own `probability` of one transition, and their `weight` in their group's.
 
-        A learner who never leaves `source` has no probability.
+        A learner who never leaves `source` has no probability. Where changes are compared, each has a row
+        for each `period`.
         """
         owned: Owned = self.grouping.owned
         sequences, actions = owned.sequences, owned.sequences.actions
@@ -108,14 +107,18 @@ class Comparison(Pairwise[MapPair]):
             raise LearnmapError(f"There is no action “{unknown[0]}”. Check its spelling.")
         leaving = sequences.transitions[sequences.codes[sequences.transitions] == actions.index(source)]
         arriving = leaving[sequences.codes[leaving + 1] == actions.index(target)]
+        sizes = [len(columns) for columns in self.grouping.columns]
         table = pd.DataFrame(
             {
-                "learner": np.concatenate([group.learners for group in self.groups]),
-                "group": np.repeat(self.grouping.names, [group.size for group in self.groups]),
+                "learner": sequences.log.learners.index[self.grouping.owners],
+                "group": np.repeat(self.grouping.names, sizes),
                 "count": np.bincount(owned.event_owner[arriving], minlength=owned.owners),
                 "exits": np.bincount(owned.event_owner[leaving], minlength=owned.owners),
             }
         )
+        if self.grouping.is_change:
+            periods = [np.repeat(self.grouping.occasions, size // 2) for size in sizes]
+            table.insert(2, "period", np.concatenate(periods))
         weight = table["exits"] if self.weight == "events" else np.sign(table["exits"])
         return table.assign(
             probability=table["count"] / table["exits"],
@@ -126,32 +129,6 @@ class Comparison(Pairwise[MapPair]):
         return "\n".join(self.sentences)
 
 
-def groups(
-    sequences: Sequences,
-    by: str | pd.Series | None = None,
-    *,
-    split: str | float | None = None,
-    levels: Sequence[object] | None = None,
-    periods: Periods | None = None,
-) -> Grouping:
-    """Group learners by an attribute (or a Series indexed by learner), or take two periods of the same
-    learners.
-
-    A number is cut by `split`: "median", "quartiles", the top and bottom "25%", or at a given value;
-    "levels" makes a group of each value. `levels` chooses and orders a category's groups.
-    `periods` is a day to cut at, or two (first day, last day) pairs.
-    """
-    require_sequences(sequences)
-    if by is not None and periods is None:
-        return split_learners(sequences, by, split, levels)
-    if periods is not None and all(setting is None for setting in (by, split, levels)):
-        return split_periods(sequences, periods)
-    raise LearnmapError(
-        "Say what to compare: either an attribute with --by or two periods with --periods "
-        "(in Python, by=... or periods=...)."
-    )
-
-
 def compare(
     sequences: Sequences,
     by: str | pd.Series | None = None,
@@ -159,14 +136,18 @@ def compare(
     split: str | float | None = None,
     levels: Sequence[object] | None = None,
     periods: Periods | None = None,
+    unit: str | None = None,
+    within: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     weight: Weight = "events",
     draws: int | None = None,
     seed: int = 0,
 ) -> Comparison:
     """Test whether and where the groups' maps differ. A difference is the first group minus the second.
 
-    See `groups` for the choice of groups. With `weight="learners"` a group's probability is the mean
-    of its learners' own, so that everyone counts equally. `draws` is 10,000, falling to 1,000 for large maps.
+    See `groups` for the choice of groups and the design. With `weight="learners"` a group's probability is
+    the mean of its learners' own, so that everyone counts equally. `draws` is 10,000, or fewer for a large
+    map or a design.
 
     >>> import learnmap as lm, pandas as pd
     >>> grades = pd.DataFrame({"Grade": range(16)})
@@ -175,19 +156,28 @@ def compare(
     >>> result.edges.query("significant")[["from", "to", "difference"]].round(2).values.tolist()
     [['a', 'a', -0.67], ['a', 'b', 0.67]]
     """
-    grouping = groups(sequences, by, split=split, levels=levels, periods=periods)
+    grouping = groups(
+        sequences, by, split=split, levels=levels, periods=periods, unit=unit, within=within, adjust=adjust
+    )
     return compare_maps(grouping, weight=weight, draws=draws, seed=seed)
 
 
 def compare_maps(grouping: Grouping, *, weight: Weight, seed: int, draws: int | None = None) -> Comparison:
     owned = grouping.owned
     parameters = [edge_tally(owned, weight), initial_tally(owned, weight)]
-    draws = draws_for(draws, sum(len(one.whole) for one in parameters), grouping.pairs)
+    draws = draws_in(grouping, draws, sum(len(one.whole) for one in parameters))
     maps = compare_tallies(parameters, grouping, draws=draws, seed=seed)
     # Tested apart: with one map, longer sessions alone change how often each action occurs.
     amounts = compare_tallies([frequency_tally(owned, weight)], grouping, draws=draws, seed=seed)
     pairs = tuple(
-        MapPair(pair.first, pair.second, pair.p, edges, initial, frequencies, amount.p, grouping)
+        MapPair(
+            **vars(pair),
+            edges=edges,
+            initial=initial,
+            frequencies=frequencies,
+            frequencies_p=amount.p,
+            grouping=grouping,
+        )
         for (pair, (edges, initial)), (amount, (frequencies,)) in zip(maps, amounts, strict=True)
     )
     return Comparison(grouping, pairs, weight, draws, seed)

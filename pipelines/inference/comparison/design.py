@@ -1,7 +1,7 @@
 """The design of a study: what was assigned as one, what is compared apart, and what is allowed for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -93,6 +93,33 @@ class StudyDesign:
         """This is true for the learners who have every value that the design needs."""
         return (self.strata >= 0) & np.isfinite(self.covariates).all(axis=1)
 
+    @property
+    def sentences(self) -> list[str]:
+        """Say what the design does, in plain words."""
+        sentences = []
+        if self.unit_was_found:
+            sentences.append(
+                f"Those who share a “{self.unit}” also share what is compared, so each “{self.unit}” is "
+                "tested as one unit."
+            )
+        elif self.unit:
+            sentences.append(f"Each “{self.unit}” is tested as one unit.")
+        if self.within:
+            sentences.append(f"Learners are compared only within each “{self.within}”.")
+        if self.adjust:
+            names = ["the amount of activity" if name == ACTIVITY else f"“{name}”" for name in self.adjust]
+            sentences.append(f"The numbers are adjusted for {' and '.join(names)}.")
+        return sentences
+
+    def renamed(self, shown: Mapping[str, str], hidden: str) -> "StudyDesign":
+        """Return the same design with the names under which its columns are `shown`, if they are."""
+        return replace(
+            self,
+            unit=self.unit and shown.get(self.unit, "team"),
+            within=self.within and shown.get(self.within, hidden),
+            adjust=tuple(name if name == ACTIVITY else shown.get(name, hidden) for name in self.adjust),
+        )
+
     def units(self, learners: Positions) -> Units:
         """Return the units of these positions in `log.learners`, all of which must be `known`."""
         _, first, unit = np.unique(self.teams[learners], return_index=True, return_inverse=True)
@@ -101,6 +128,11 @@ class StudyDesign:
         covariates = covariates[:, np.ptp(covariates, axis=0) > 0]
         covariates = (covariates - covariates.mean(axis=0)) / covariates.std(axis=0)
         return Units(unit, stratum, Units(unit, stratum, covariates).means(covariates))
+
+
+def plain_design(sequences: Sequences) -> StudyDesign:
+    """Return the design in which learners are independent, and nothing is held constant."""
+    return study_design(sequences, None)
 
 
 def study_design(

@@ -1,8 +1,8 @@
 """Any shares, compared between every two groups under the learner-level test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -10,15 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.groups import Group, Grouping
-from learnmap.pipelines.inference.comparison.permutation import ALPHA, PermutationTest, holm, permutation_test
-from learnmap.pipelines.inference.intervals import (
-    FEWEST_LEARNERS,
-    difference_intervals,
-    label_parts,
-    share_intervals,
-)
-from learnmap.pipelines.inference.resampling import Drawer, draws_for
+from learnmap.pipelines.inference.comparison.groups import Group, Grouping, Kind
+from learnmap.pipelines.inference.comparison.pair_tests import PairTest, draws_in, tested_pairs
+from learnmap.pipelines.inference.comparison.permutation import ALPHA, holm
+from learnmap.pipelines.inference.intervals import label_parts
 from learnmap.pipelines.inference.tallies import Tally, Weight, stack, tally_of_one_whole
 from learnmap.pipelines.result import Result
 
@@ -30,6 +25,9 @@ class Pair(Result):
     first: Group
     second: Group
     p: float  # of all the shares at once, Holm-corrected for the other pairs; missing if not tested
+    # From 0 to 1, like a correlation: Cramér's V of the events, less what chance adds to it.
+    effect: float = field(default=np.nan, kw_only=True)
+    kind: Kind = field(default="groups", kw_only=True)
 
     @property
     def tested(self) -> bool:
@@ -78,6 +76,11 @@ class Pairwise(Result, Generic[P]):
         return min((pair.p for pair in self.pairs if pair.tested), default=np.nan)
 
     @property
+    def effect(self) -> float:
+        """Return the size of the `main` pair's difference as a whole, from 0 to 1 like a correlation."""
+        return self.main.effect
+
+    @property
     def main(self) -> P:
         """Return the first group against the last, among those that are large enough to test if any are."""
         tested = [pair for pair in self.pairs if pair.tested] or self.pairs
@@ -114,13 +117,18 @@ def compare_counts(
 ) -> ShareComparison:
     """Compare the share that each column has of the rows' totals, in a table with a row per learner.
 
-    A learner without a row counts nothing. Two periods need a table each, in the groups' order.
+    A learner without a row counts nothing. Periods and phases need a table each, in their order.
     """
-    tables = [counts] * len(groups.names) if isinstance(counts, pd.DataFrame) else list(counts)
-    if len(tables) != len(groups.names) or (groups.paired and isinstance(counts, pd.DataFrame)):
-        raise LearnmapError(f"Give one table of counts for each of {', '.join(groups.names)}.")
+    parts = groups.occasions or groups.names
+    tables = [counts] * len(parts) if isinstance(counts, pd.DataFrame) else list(counts)
+    if len(tables) != len(parts) or (
+        (groups.paired or groups.is_change) and isinstance(counts, pd.DataFrame)
+    ):
+        raise LearnmapError(f"Give one table of counts for each of {', '.join(parts)}.")
     rows = []
-    for table, group in zip(tables, groups.groups, strict=True):
+    for group, table in (
+        product(groups.groups, tables) if groups.is_change else zip(groups.groups, tables, strict=True)
+    ):
         names = table.index.astype("str")
         if names.has_duplicates or not names.isin(group.learners).any():
             raise LearnmapError(f"The counts need one row per learner of {group.name}, indexed by name.")
@@ -134,9 +142,9 @@ def compare_counts(
 
 
 def compare_shares(tally: Tally, grouping: Grouping, *, draws: int | None, seed: int) -> ShareComparison:
-    draws = draws_for(draws, len(tally.whole), grouping.pairs)
+    draws = draws_in(grouping, draws, len(tally.whole))
     compared = compare_tallies([tally], grouping, draws=draws, seed=seed)
-    pairs = tuple(SharePair(pair.first, pair.second, pair.p, table) for pair, (table,) in compared)
+    pairs = tuple(SharePair(**vars(pair), table=table) for pair, (table,) in compared)
     return ShareComparison(grouping, pairs)
 
 
@@ -144,55 +152,35 @@ def compare_tallies(
     tallies: list[Tally], grouping: Grouping, *, draws: int, seed: int
 ) -> list[tuple[Pair, list[pd.DataFrame]]]:
     """Each pair with a table for each tally. The tallies share one overall test and are corrected apart."""
-    rng = np.random.default_rng(seed)
-    tally = stack(tallies)
     family = np.repeat(np.arange(len(tallies)), [len(one.labels) for one in tallies])
-    parts = [tally.of(columns) for columns in grouping.columns]
-    shares = [share_intervals(part, Drawer(draws, len(family), rng)) for part in parts]
-    pairs = list(combinations(range(len(parts)), 2))
-
-    def test(one: int, other: int) -> PermutationTest:
-        if min(parts[one].learners, parts[other].learners) < fewest_to_test(grouping):
-            return PermutationTest(np.nan, *np.full((3, len(family)), np.nan))
-        both = tally.of(np.concatenate([grouping.columns[one], grouping.columns[other]]))
-        return permutation_test(
-            both,
-            first=parts[one].learners,
-            paired=grouping.paired,
-            family=family,
-            pairs=len(pairs),
-            draws=draws,
-            rng=rng,
-        )
-
-    tests = [test(*pair) for pair in pairs]
-    overall = holm(np.array([result.overall for result in tests]))
+    tests = tested_pairs(stack(tallies), grouping, family=family, draws=draws, seed=seed)
     compared = []
-    for (one, other), result, p in zip(pairs, tests, overall.tolist(), strict=True):
-        difference = difference_intervals(shares[one], shares[other], result, paired=grouping.paired)
-        columns = {
-            "first": shares[one].value,
-            "second": shares[other].value,
-            "difference": difference.value,
-            "low": difference.low,
-            "high": difference.high,
-            "p": result.p,
-            "q": result.q,
-            "significant": (result.q <= ALPHA) & (p <= ALPHA),
-            "tested": np.isfinite(result.p),
-        }
-        for name, position in (("first", one), ("second", other)):
-            columns |= {
-                f"{name}_low": shares[position].low,
-                f"{name}_high": shares[position].high,
-                f"{name}_count": parts[position].counts.sum(axis=1).astype(int),
-                f"{name}_learners": parts[position].users,
-            }
-        pair = Pair(grouping.groups[one], grouping.groups[other], p)
-        compared.append((pair, label_parts(pd.DataFrame(columns), tallies)))
+    for test, p in zip(tests, holm(np.array([test.cells.overall for test in tests])).tolist(), strict=True):
+        first, second = (grouping.groups[at] for at in (test.pairing.one, test.pairing.other))
+        pair = Pair(first, second, p, effect=test.effect, kind=grouping.kind)
+        compared.append((pair, label_parts(_table(test, p), tallies)))
     return compared
 
 
-def fewest_to_test(grouping: Grouping) -> int:
-    # Five learners' periods can be swapped in too few ways to reach p = 0.05.
-    return FEWEST_LEARNERS + grouping.paired
+def _table(test: PairTest, overall: float) -> pd.DataFrame:
+    columns = {
+        "first": test.shares[0].value,
+        "second": test.shares[1].value,
+        "difference": test.difference.value,
+        "low": test.difference.low,
+        "high": test.difference.high,
+        "p": test.cells.p,
+        "q": test.cells.q,
+        "significant": (test.cells.q <= ALPHA) & (overall <= ALPHA),
+        "tested": np.isfinite(test.cells.p),
+    }
+    for name, shares, part in zip(("first", "second"), test.shares, test.parts, strict=True):
+        columns |= {
+            f"{name}_low": shares.low,
+            f"{name}_high": shares.high,
+            f"{name}_count": part.counts.sum(axis=1).astype(int),
+            f"{name}_learners": part.users,
+        }
+    if test.pairing.grouping.trend is not None:
+        columns["slope"] = test.difference.value / test.pairing.span
+    return pd.DataFrame(columns)

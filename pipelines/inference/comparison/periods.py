@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.design import plain_design
 from learnmap.pipelines.inference.comparison.groups import Day, Group, Grouping, Periods
 from learnmap.pipelines.inference.tallies import require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
@@ -52,7 +53,7 @@ def week_numbers(sequences: Sequences) -> tuple[NDArray[np.int64], np.datetime64
     return numbers, origin
 
 
-def split_periods(sequences: Sequences, periods: Periods) -> Grouping:
+def split_periods(sequences: Sequences, periods: Periods | None) -> Grouping:
     """From a day on against before it, or two ranges of days with both ends included."""
     if sequences.log.clock != "calendar":
         raise LearnmapError("This log has no dates, so it has no periods. Compare by an attribute instead.")
@@ -60,8 +61,10 @@ def split_periods(sequences: Sequences, periods: Periods) -> Grouping:
     if isinstance(periods, str | date):
         day = parse_day(periods)
         names, inside = [f"From {day}", f"Before {day}"], [days >= day, days < day]
-    elif len(periods) == 2 and all(
-        isinstance(period, tuple | list) and len(period) == 2 for period in periods
+    elif (
+        periods
+        and len(periods) == 2
+        and all(isinstance(period, tuple | list) and len(period) == 2 for period in periods)
     ):
         ranges = [(parse_day(start), parse_day(end)) for start, end in periods]
         if max(start for start, _ in ranges) <= min(end for _, end in ranges):
@@ -79,7 +82,9 @@ def split_periods(sequences: Sequences, periods: Periods) -> Grouping:
             "choose days in between."
         )
     group = np.select([one & in_both for one in inside], [0, 1], -1)
-    return Grouping(sequences=sequences, group=group, names=tuple(names), periods=periods)
+    return Grouping(
+        sequences=sequences, group=group, names=tuple(names), periods=periods, design=plain_design(sequences)
+    )
 
 
 def session_days(sequences: Sequences) -> NDArray[np.datetime64]:

@@ -2,10 +2,14 @@
 
 The statistic is a difference in shares over its standard error between learners. Studentising
 keeps the test near its level when the groups differ in size and activity but not in shares
-(Chung and Romano, 2013). Over a whole map the small errors that remain add up, so its test must also
-pass a wild bootstrap, in which every learner keeps their group and their activity.
+(Chung and Romano, 2013).
+
+The whole map's p normally comes from `whole_map`. Projects that were saved with the "mean and maximum"
+test get that from the same permutations here, and from a wild bootstrap in which every learner keeps their
+group and their activity.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,13 +44,14 @@ def permutation_test(
     first: int,
     paired: bool,
     family: Positions,
+    overall: float | None,
     pairs: int,
     draws: int,
     rng: np.random.Generator,
 ) -> PermutationTest:
     """Compare the tally's `first` learners with the rest, correcting within each `family` of cells.
 
-    `pairs` is the number of such tests for which the overall p will be corrected.
+    Without the `overall` p, it is that of the mean and the maximum, to be corrected for so many `pairs`.
     """
     exposed = np.diff(tally.totals[:, :first].indptr)[tally.whole]
     enough = np.minimum(exposed, tally.exposed - exposed) >= FEWEST_EXPOSED
@@ -76,7 +81,7 @@ def permutation_test(
     for block in tally.blocks(cells, draws):
         of_block = Statistic(block, first, paired)
         statistic, variance = of_block.permuted(labels)
-        extreme[block.cells], usable[block.cells] = _exceedances(statistic)
+        extreme[block.cells], usable[block.cells] = exceedances(statistic)
         if guarded:
             least_p[block.cells] = special.chdtrc(1, statistic[:, 0].clip(0))
         ordered, count = np.sort(statistic), usable[block.cells] + 1
@@ -87,32 +92,56 @@ def permutation_test(
             for tail in (ALPHA, RARE)
         )
         margin[block.cells] = np.sqrt(critical * variance / TIE)
-        permuted.add(statistic, critical, rare)
-        flipped.add(of_block.flipped(signs, other_signs), critical, rare)
+        if overall is None:
+            permuted.add(statistic, critical, rare)
+            flipped.add(of_block.flipped(signs, other_signs), critical, rare)
     extreme[~tested] = margin[~tested] = np.nan
-    overall = max(permuted.p(), flipped.p())
+    if overall is None:
+        overall = max(permuted.p(), flipped.p())
+
+    def draw_more(cells: Positions, count: int) -> None:
+        labels = relabellings(count, cells)
+        for block in tally.blocks(cells, count):
+            more_extreme, more_usable = exceedances(Statistic(block, first, paired).permuted(labels)[0])
+            extreme[block.cells] += more_extreme
+            usable[block.cells] += more_usable
+
+    limits = MOST_FURTHER_DRAWS * (overall <= ALPHA), LONGEST_ROUND
+    p = settled_p(extreme, usable, least_p, family, draws, draw_more, *limits)
+    return PermutationTest(overall, p, within_families(p, family), margin)
+
+
+def settled_p(
+    extreme: Floats,
+    usable: Floats,
+    least_p: Floats,
+    family: Positions,
+    drawn: int,
+    draw_more: Callable[[Positions, int], None],
+    most: int,
+    longest_round: int,
+) -> Floats:
+    """Return each cell's p, once `draw_more` has added to the counts of the cells that need it.
+
+    Among 2,500 cells the smallest p of 1,000 draws is a q of 1, so the few cells that are held back by
+    that alone get up to `most` draws (Besag and Clifford, 1991). A cell stops well clear of ALPHA, lest
+    stopping on a lucky run decide it.
+    """
 
     def p_values() -> Floats:
         return np.maximum((extreme + 1) / (usable + 1), least_p)
 
-    # Among 2,500 cells the smallest p of 1,000 draws is a q of 1, so draw on for the few cells that
-    # are held back by that alone (Besag and Clifford, 1991). A cell stops well clear of ALPHA, lest
-    # stopping on a lucky run decide it. No cell is significant unless the whole map is.
-    wanted = min(int(SETTLED / 2 * np.bincount(family[tested]).max() / ALPHA), MOST_FURTHER_DRAWS)
-    held_back, drawn = tested & (overall <= ALPHA), draws
+    held_back = np.isfinite(extreme)
+    wanted = min(int(SETTLED / 2 * np.bincount(family[held_back]).max(initial=0) / ALPHA), most)
     while drawn < wanted:
         p = p_values()
-        held_back &= (extreme < SETTLED) & (p > least_p) & (_within_families(p, family) > ALPHA / 2)
+        held_back &= (extreme < SETTLED) & (p > least_p) & (within_families(p, family) > ALPHA / 2)
         if not len(cells := np.flatnonzero(held_back)):
             break
-        more = min(3 * drawn, wanted - drawn, LONGEST_ROUND)
-        labels, drawn = relabellings(more, cells), drawn + more
-        for block in tally.blocks(cells, more):
-            more_extreme, more_usable = _exceedances(Statistic(block, first, paired).permuted(labels)[0])
-            extreme[block.cells] += more_extreme
-            usable[block.cells] += more_usable
-    p = p_values()
-    return PermutationTest(overall, p, _within_families(p, family), margin)
+        more = min(3 * drawn, wanted - drawn, longest_round)
+        draw_more(cells, more)
+        drawn += more
+    return p_values()
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
@@ -130,7 +159,12 @@ def holm(p: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def _within_families(p: Floats, family: Positions) -> Floats:
+def as_extreme(values: Floats) -> Positions:
+    """Return, for each value, how many are at least as large."""
+    return len(values) - np.searchsorted(np.sort(values), values - np.abs(values) * (1 - TIE) - 1e-12)
+
+
+def within_families(p: Floats, family: Positions) -> Floats:
     q = p.copy()
     for one in np.unique(family):
         members = (family == one) & np.isfinite(p)
@@ -138,7 +172,7 @@ def _within_families(p: Floats, family: Positions) -> Floats:
     return q
 
 
-def _exceedances(statistic: Floats) -> tuple[Positions, Positions]:
+def exceedances(statistic: Floats) -> tuple[Positions, Positions]:
     """How many draws are as extreme as the data, and how many could be compared with it."""
     drawn = statistic[:, 1:]
     return (drawn >= statistic[:, :1] * TIE - 1e-12).sum(axis=1), (drawn >= 0).sum(axis=1)
@@ -159,10 +193,6 @@ class _WholeMap:
 
     def p(self) -> float:
         """Of the rarer of the two."""
-
-        def as_extreme(values: Floats) -> Positions:
-            return len(values) - np.searchsorted(np.sort(values), values * TIE - 1e-12)
-
         mean = self._squares / np.maximum(self._defined, 1)
         rarity = np.minimum(as_extreme(mean), as_extreme(self._largest))
         return float(np.mean(rarity <= rarity[0]))

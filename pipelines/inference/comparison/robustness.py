@@ -1,17 +1,17 @@
 """Whether a comparison's findings hold under other session gaps and other cuts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair, compare_maps
+from learnmap.pipelines.inference.comparison.forming import EmptyGroupError, cut_elsewhere, in_other_sessions
 from learnmap.pipelines.inference.comparison.groups import Grouping
-from learnmap.pipelines.inference.comparison.periods import split_periods
-from learnmap.pipelines.inference.comparison.splits import split_learners
 from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR
-from learnmap.pipelines.logs.sequences import Duration, Sequences
+from learnmap.pipelines.logs.sequences import Duration
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.result import Result
 
@@ -84,11 +84,12 @@ def followed_robustness(
     found = _stacked(pair).query("significant")[[*KEYS, "difference"]].reset_index(drop=True)
     positions = [grouping.names.index(group.name) for group in (pair.first, pair.second)]
     candidates = list(_other_gaps(grouping, gaps))
-    if grouping.cuts and grouping.values is not None and positions == [0, len(grouping.names) - 1]:
-        candidates += [
-            (f"split {split}", split_learners(grouping.sequences, grouping.values, split, None))
-            for split in splits
-        ]
+    # Another cut could part a team that this one leaves whole.
+    is_cut = grouping.cuts and (grouping.design.unit_was_found or not grouping.design.unit)
+    if is_cut and positions == [0, len(grouping.names) - 1]:
+        for split in splits:
+            with suppress(EmptyGroupError):
+                candidates.append((f"split {split}", cut_elsewhere(grouping, split)))
 
     draws = min(comparison.draws, max(VARIANT_DRAWS, DRAWS_PER_PAIR * grouping.pairs))
     seen, variants, details = [grouping], [], []
@@ -135,17 +136,7 @@ def _other_gaps(grouping: Grouping, gaps: Sequence[Duration]) -> Iterator[tuple[
     log, cut = grouping.sequences.log, grouping.sequences.cut
     for gap in gaps if log.clock != "steps" else ():
         sessions = log.sessions(gap=gap, min_length=cut.min_length, max_length=cut.max_length)
-        yield f"gap {sessions.cut.gap}", _regroup(grouping, sessions)
-
-
-def _regroup(grouping: Grouping, sessions: Sequences) -> Grouping:
-    if grouping.periods is not None:
-        return split_periods(
-            sessions.select(np.isin(sessions.learner, grouping.sequences.learner)), grouping.periods
-        )
-    group = np.full(len(sessions.log.learners), -1)
-    group[grouping.sequences.learner] = grouping.group
-    return replace(grouping, sequences=sessions, group=group[sessions.learner])
+        yield f"gap {sessions.cut.gap}", in_other_sessions(grouping, sessions)
 
 
 def _same(one: Grouping, other: Grouping) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.design import StudyDesign, plain_design
 from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.tallies import Floats, Positions
 from learnmap.pipelines.logs.learners.letters import letter_rank, letter_ranks
@@ -15,14 +16,48 @@ from learnmap.pipelines.text.names import find_column
 
 RANKS = ("very high", "high", "medium", "middle", "mid", "average", "low", "very low")
 MOST_GROUPS = 12
+NO_SPLIT = "none"
 QUANTILES = {"median": (0.5,), "quartiles": (0.25, 0.5, 0.75)}
 
 
 def split_learners(
-    sequences: Sequences, by: str | pd.Series, split: str | float | None, levels: Sequence[object] | None
+    sequences: Sequences,
+    by: str | pd.Series,
+    split: str | float | None,
+    levels: Sequence[object] | None,
+    design: StudyDesign | None = None,
 ) -> Grouping:
     present, owner = np.unique(sequences.learner, return_inverse=True)
-    values = _attribute(sequences.log.learners, by).iloc[present]
+    values, design = attribute(sequences.log.learners, by).iloc[present], design or plain_design(sequences)
+    is_trend, trend = asks_for_trend(split), None
+    group, names, cuts = split_values(values, "median" if is_trend else split, levels)
+    by_rank = is_trend or split is None or split in QUANTILES or str(split).endswith("%")
+    numbers = _numbers(values)
+    if numbers is not None and by_rank and (is_trend or (cuts and design.within)):
+        # Cohorts may be graded on different scales, so each has its own median.
+        by_stratum = numbers.where(design.known[present]).groupby(design.strata[present])
+        ranks = (by_stratum.rank() - 0.5) / by_stratum.transform("count")
+        if ranks.nunique() > 1:
+            group, bands, _ = _by_number(ranks, "median" if is_trend or split is None else split)
+            names, cuts = _band_names(str(values.name), len(bands), design.within), ()
+        if is_trend:
+            trend = np.full(len(design.strata), np.nan)
+            trend[present] = numbers - by_stratum.transform("mean")
+    return Grouping(
+        sequences=sequences,
+        group=group[owner],
+        names=tuple(names),
+        design=design,
+        values=values,
+        cuts=cuts,
+        trend=trend,
+    )
+
+
+def split_values(
+    values: pd.Series, split: str | float | None, levels: Sequence[object] | None
+) -> tuple[Positions, list[str], tuple[float, ...]]:
+    """Return each value's group or -1, the groups' names, and the cuts of a number."""
     if values.nunique() < 2:
         found = "no value" if values.isna().all() else "only one value"
         raise LearnmapError(f"“{values.name}” has {found} among these learners. Choose another attribute.")
@@ -37,8 +72,26 @@ def split_learners(
     elif pd.api.types.is_any_real_numeric_dtype(values):
         group, names, cuts = _by_number(values, "median" if split is None else split)
     else:
-        raise LearnmapError(f"“{values.name}” is not a number, so it cannot be cut. Leave the split out.")
-    return Grouping(sequences=sequences, group=group[owner], names=tuple(names), values=values, cuts=cuts)
+        raise LearnmapError(
+            f"“{values.name}” is not a number, so it has no cut or trend. Leave the split out."
+        )
+    return group, names, cuts
+
+
+def asks_for_trend(split: str | float | None) -> bool:
+    return isinstance(split, str) and split.strip().lower() == NO_SPLIT
+
+
+def _numbers(values: pd.Series) -> pd.Series | None:
+    return values.astype(float) if pd.api.types.is_any_real_numeric_dtype(values) else letter_ranks(values)
+
+
+def _band_names(column: str, count: int, within: str | None) -> list[str]:
+    """From the highest, for bands whose limits differ between strata or do not matter."""
+    words = {2: ["higher", "lower"], 3: ["highest", "middle", "lowest"]}
+    bands = words.get(count, ["highest", "higher", "lower", "lowest"])
+    where = f" in their {within}" if within else ""
+    return [f"{column} ({band}{where})" for band in bands]
 
 
 def is_cut_by_default(values: pd.Series) -> bool:
@@ -55,7 +108,7 @@ def level_names(values: pd.Series) -> list[str]:
     return names[::-1] if pd.api.types.is_any_real_numeric_dtype(values) else names
 
 
-def _attribute(learners: pd.DataFrame, by: str | pd.Series) -> pd.Series:
+def attribute(learners: pd.DataFrame, by: str | pd.Series) -> pd.Series:
     if isinstance(by, pd.Series):
         values = by.set_axis(by.index.astype("str")).rename(by.name or "Group")
         if values.index.has_duplicates:
@@ -161,7 +214,8 @@ def _number(text: str, split: str | float) -> float:
         return float(text)
     except ValueError:
         raise LearnmapError(
-            f"“{split}” is not a split. Choose median, quartiles, levels, a share such as 25%, or a number."
+            f"“{split}” is not a split. Choose median, quartiles, levels, none, a share such as 25%, "
+            "or a number."
         ) from None
 
 
