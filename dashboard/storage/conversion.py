@@ -47,6 +47,12 @@ OLD_DEFAULTS: tuple[OldDefault, ...] = (
     OldDefault(
         "choices.map.navigation", "shown", "The map looks through navigation, such as the course page."
     ),
+    OldDefault("choices.compare.unit", "learner", "Teams that were assigned as teams are tested as wholes."),
+    OldDefault(
+        "choices.compare.whole_test",
+        "mean and maximum",
+        "The test of whether two maps differ finds more on wide maps.",
+    ),
     OldDefault("choices.clusters.kind", "chains", "Clusters sort sessions by what they are for."),
     OldDefault("results.clusters.kind", "chains"),
     OldDefault("choices.states.grow", False, "The search for hidden states is quicker."),
