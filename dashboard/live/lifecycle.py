@@ -30,6 +30,7 @@ def start(choices: Iterable[Choices], *, simulated: bool = False) -> str:
         store().choose(project.id, "choices", one.stored_as, one)
     with store().library.data.changing(store().owner):
         journal_of(_folder(project.id)).touch()
+    live_class(project.id)  # loads the rules' matcher now, and not when the first robot is waiting
     new_address(project.id)
     return project.id
 
