@@ -1,6 +1,7 @@
 """A course is often taught again in the same place. This module tells its classes apart by their dates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -24,10 +25,39 @@ class Cohort:
     members: Integers  # positions among the log's learners, in order
     first: int  # a Monday
     last: int
+    began: int  # the first day of its course, which a filter may have cut off
+
+    @property
+    def week_one(self) -> int:
+        """This is the Monday from which its weeks are numbered."""
+        return monday_of(self.began)
 
     @property
     def name(self) -> str:
-        return f"{np.datetime64(self.first, 'D').item():%b %Y}"
+        return f"{np.datetime64(self.week_one, 'D').item():%b %Y}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calendar:
+    """When a log and its courses began before any filter, so that a week keeps its number under one."""
+
+    learner: Integers  # of each event
+    times: NDArray[np.datetime64]
+
+    @cached_property
+    def first_monday(self) -> np.datetime64:
+        return np.busday_offset(self.times.min().astype("datetime64[D]"), 0, "backward", "Mon")
+
+    @cached_property
+    def beginnings(self) -> list[int]:
+        learner, day, _ = active_days(self.learner, self.times.astype("datetime64[D]").astype(np.int64))
+        return [cohort.began for cohort in find_cohorts(learner, day)]
+
+    def placing(self, part: Cohort) -> Cohort:
+        """Return what a filter left of a cohort, with the day on which the whole of it began."""
+        middle = (part.began + part.last) // 2
+        began = max((day for day in self.beginnings if day <= middle), default=part.began)
+        return replace(part, first=max(part.first, monday_of(began)), began=began)
 
 
 def day_numbers(events: pd.DataFrame) -> Integers:
@@ -60,7 +90,8 @@ def find_cohorts(learner: Integers, day: Integers) -> list[Cohort]:
     cohorts = []
     for number in np.unique(home):
         own = (home[owner] == number) & (part == number)
-        cohorts.append(Cohort(people[home == number], *_weeks_at_work(learner[own], day[own])))
+        first, last = _weeks_at_work(learner[own], day[own])
+        cohorts.append(Cohort(people[home == number], first, last, int(day[own & (day >= first)].min())))
     return cohorts
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.cohorts import Calendar
 from learnmap.pipelines.logs.filtering import passing_events
 from learnmap.pipelines.logs.labelling import Labelling
 from learnmap.pipelines.logs.recipe import DEFAULT_GAP, Filters, Recipe
@@ -43,6 +44,7 @@ class EventLog:
     report: ImportReport
     recipe: Recipe
     filters: tuple[Filters, ...] = ()  # those that it has been through
+    calendar_before_filters: Calendar | None = None
     labelling: Labelling | None = None  # if its actions are tactics, states or patterns
 
     @property
@@ -83,7 +85,11 @@ class EventLog:
         keep = passing_events(self.events, self.learners, self.clock, chosen)
         report = self.report.leaving_out("outside the filters", self.events["row"].to_numpy()[~keep])
         events = self.events[keep].reset_index(drop=True)
-        return replace(self, events=events, report=report, filters=(*self.filters, chosen))
+        calendar = self.calendar_before_filters or Calendar(
+            self.events["learner"].cat.codes.to_numpy(), self.events["time"].to_numpy()
+        )
+        filtered = replace(self, events=events, report=report, filters=(*self.filters, chosen))
+        return replace(filtered, calendar_before_filters=calendar)
 
     def sessions(
         self, *, gap: Duration | None = None, min_length: int | None = None, max_length: int | None = None

@@ -160,6 +160,7 @@ class Mask:
             report=report_without_names(self.real.report, events, names),
             recipe=session_settings(self.real.recipe),
             filters=tuple(map(self.filters, self.real.filters)),
+            calendar_before_filters=self.real.calendar_before_filters,
         )
 
     def _events(self, names: dict[str, str]) -> pd.DataFrame:

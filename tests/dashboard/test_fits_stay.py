@@ -55,3 +55,6 @@ def test_names_outlast_detours_a_covariate_and_a_viewers_fit(app, restart, monke
     viewer.set("mixture-seed", value=7)
     assert "read-only" in viewer.click("mixture-fit").text
     assert "cluster-name" in viewer.open("/clusters", link).text
+
+    with acting_as(app, owner):
+        assert set(fitted(query, covariates=("Course total",)).clusters.names) == set(NAMES)

@@ -4,6 +4,7 @@ import pytest
 
 import learnmap as lm
 from learnmap.pipelines.inference.term import weekly_states as fitting
+from learnmap.pipelines.inference.term.attention import whom_to_talk_to
 from learnmap.pipelines.inference.term.visits import date_of, visits_in
 from learnmap.pipelines.inference.term.weeks import weekly_states
 from tests.term.classes import MONDAY, leaving, read, steady_class
@@ -39,6 +40,22 @@ def test_a_short_course_uses_days_and_an_unfinished_week_is_left_out():
     assert (to_tuesday.unit, len(to_tuesday.starts), "Away" in to_tuesday.states) == ("week", 5, False)
     with pytest.raises(lm.LearnmapError, match="fewer than 4 days"):
         weekly_states(read(events[events["time"] < "2025-09-03"]))
+
+
+def test_a_week_keeps_its_number_under_a_filter():
+    spring = steady_class(start=MONDAY + pd.Timedelta(weeks=22), prefix="N")
+    log = read(pd.concat([leaving(steady_class(), GONE, 42), spring]))
+    both, autumn = log.filter(start="2025-09-22"), log.filter(start="2025-09-22", end="2025-12-31")
+    weeks = weekly_states(autumn)
+    assert weeks.paths.columns.tolist() == weeks.mix.index.tolist() == list(range(4, 11))
+    assert str(weeks.starts[0]) == "2025-09-22"
+    assert weeks.plot().data[0].x0 == 4
+    for paths in (weeks.paths, weekly_states(both).paths):
+        assert (paths.loc["L00"] == "Away").idxmax() == 7
+    assert paths.loc["L00", :3].isna().all() and paths.loc["N00"].notna().all()
+    assert weekly_states(autumn.filter(end="2025-10-01")).paths.columns[0] == 22  # by day
+    assert lm.course(autumn).items.loc["File: Notes 5", "week"] == 5
+    assert whom_to_talk_to(autumn, as_of="2025-10-08").week == 6
 
 
 def test_a_sample_fits_a_large_class_and_every_learner_gets_a_path(monkeypatch):

@@ -116,7 +116,7 @@ def learner_weeks_plot(strategies: Strategies, *, dark: bool = False) -> go.Figu
     learners, codes = shares.index[order], codes[order]
 
     table, span = _busy_weeks(clusters)
-    start = span.weeks.start if span else 1
+    start = span.weeks.start if span else int(table.index.get_level_values("week").min())
     row, week = learners.get_indexer(table.index.get_level_values(0)), table.index.get_level_values(1) - start
     pooled = ceil((week.max() + 1) / MOST_WEEK_COLUMNS)
     cells = table[row >= 0].groupby([row[row >= 0], (week // pooled)[row >= 0]]).sum()

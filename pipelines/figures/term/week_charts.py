@@ -1,5 +1,6 @@
 """The weekly states as a timeline of every learner, as a graph, and against the grades."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from learnmap.pipelines.figures.charts.theme import DARK_PAGE, LIGHT_PAGE, plain
 from learnmap.pipelines.figures.maps.scene import Node, Scene
 from learnmap.pipelines.figures.maps.state_graph import scene_of_states
 from learnmap.pipelines.inference.term.hindsight import Hindsight
+from learnmap.pipelines.inference.term.weekly_states import AWAY
 from learnmap.pipelines.inference.term.weeks import Weeks
 
 # Darker is more engaged, also in greyscale, and no action has these hues.
@@ -20,6 +22,7 @@ COLOURS = {
     "Active": "#5b45bd",
     "Very active": "#47309f",
 }
+AWAY_IN_GRAPH = "#d9a05b"  # arrows in the pale shade would be invisible
 BREAK, BREAK_COLOUR = "Break", "#c9ced6"
 MOST_ROWS = 5_000
 MOST_NAMED = 45
@@ -94,7 +97,7 @@ def weeks_timeline(weeks: Weeks, *, dark: bool = False) -> go.Figure:
 def learner_weeks(weeks: Weeks, learner: str, *, dark: bool = False) -> go.Figure:
     """Draw one learner's clicks in every week of their course, in the colours of their states."""
     row = weeks.learners.get_loc(learner)
-    terms, numbers = weeks.terms, np.arange(1, weeks.terms.length + 1)
+    terms, numbers = weeks.terms, np.array(weeks.terms.numbers)
     clicks = terms.grid("clicks")
     part = next(one for one in terms.parts if terms.learners[row] in one.cohort.members)
     usual = np.median(part.measures.clicks, axis=0)
@@ -105,6 +108,7 @@ def learner_weeks(weeks: Weeks, learner: str, *, dark: bool = False) -> go.Figur
             x=numbers[own].tolist(),
             y=(clicks[row, own] + stub).tolist(),
             base=-stub,
+            width=0.8,
             customdata=clicks[row, own].tolist(),
             name=name,
             marker={"color": colour, "line": {"color": BREAK_COLOUR, "width": 1}},
@@ -115,7 +119,7 @@ def learner_weeks(weeks: Weeks, learner: str, *, dark: bool = False) -> go.Figur
     ]
     ink = (DARK_PAGE if dark else LIGHT_PAGE)[0]
     median = go.Scatter(
-        x=numbers[: part.length].tolist(),
+        x=numbers[terms.columns(part)].tolist(),
         y=usual.tolist(),
         name="The class's median",
         mode="lines",
@@ -129,7 +133,7 @@ def learner_weeks(weeks: Weeks, learner: str, *, dark: bool = False) -> go.Figur
             "height": 240,
             "barmode": "overlay",
             "legend": LEGEND,
-            "xaxis": _week_axis(weeks) | {"range": [0.5, part.length + 0.5]},
+            "xaxis": _week_axis(weeks) | {"range": [part.number - 0.5, part.number + part.length - 0.5]},
             "yaxis": {"title": {"text": "Clicks"}, "fixedrange": True},
         },
     )
@@ -140,7 +144,7 @@ def weeks_scene(weeks: Weeks) -> Scene:
     nodes = [
         Node(
             name=name,
-            colour=COLOURS[name],
+            colour=AWAY_IN_GRAPH if name == AWAY else COLOURS[name],
             ring=row["share"],
             note=f"{row['share']:.0%} of {weeks.unit}s",
             tooltip=(weeks.descriptions[name],),
@@ -149,9 +153,9 @@ def weeks_scene(weeks: Weeks) -> Scene:
     ]
     weeks_in = np.bincount(weeks.working_codes[:, :-1].ravel() + 1, minlength=len(nodes) + 1)[1:]
     counts = (weeks_in[:, None] * weeks.probabilities).round().astype(int)
-    return scene_of_states(
-        nodes, weeks.probabilities, counts, title=f"States from {weeks.unit} to {weeks.unit}"
-    )
+    title = f"States from {weeks.unit} to {weeks.unit}"
+    scene = scene_of_states(nodes, weeks.probabilities, counts, title=title)
+    return replace(scene, view=scene.view.model_copy(update={"hide_below": 0.1}))
 
 
 def endings_chart(weeks: Weeks, *, dark: bool = False) -> go.Figure:
@@ -208,7 +212,7 @@ def _cells(weeks: Weeks, rows: np.ndarray) -> go.Heatmap:
     gap = 1 if len(rows) <= MOST_NAMED else 0
     return go.Heatmap(
         z=codes[rows].astype(np.int8),
-        x0=1,
+        x0=weeks.terms.numbers.start,
         y=[plain_text(name) for name in weeks.learners[rows]],
         zmin=-0.5,
         zmax=len(colours) - 0.5,
@@ -249,13 +253,12 @@ def _kind_labels(weeks: Weeks, rows: np.ndarray, dark: bool) -> tuple[list[Any],
 
 
 def _week_axis(weeks: Weeks) -> dict[str, Any]:
-    numbers = list(range(1, weeks.terms.length + 1, -(-weeks.terms.length // MOST_TICKS)))
-    first = weeks.starts[0]
+    numbers, first = weeks.terms.numbers, weeks.terms.first_day(1)
     since = "of each cohort's course" if weeks.terms.parts[1:] else f"from {first.day} {first:%b %Y}"
     return {
         "title": {"text": f"{weeks.unit.title()} {since}"},
-        "tickvals": numbers,
-        "range": [0.5, weeks.terms.length + 0.5],
+        "tickvals": list(numbers[:: -(-len(numbers) // MOST_TICKS)]),
+        "range": [numbers.start - 0.5, numbers.stop - 0.5],
         "showgrid": False,
         "fixedrange": True,
     }

@@ -59,8 +59,9 @@ class Attention(Result):
         """Say what the list shows, in plain words that name nobody."""
         standing, day = self.standing, f"{self.as_of.day} {self.as_of:%B %Y}"
         when = f"At the end of the course, on {day}" if self.is_over else f"On {day}, in week {self.week}"
-        if self.week < 2:
-            return [f"{when}, it is too early to tell who needs a word. The list starts in week 2."]
+        if self.standing.is_too_early:
+            week = max(self.week, 1) + 1
+            return [f"{when}, it is too early to tell who needs a word. The list starts in week {week}."]
         if len(standing.learners) < FEWEST_LEARNERS:
             return [f"It takes {FEWEST_LEARNERS} learners to tell who is behind the others."]
         listed, everyone = standing.listed, counted(len(standing.learners), "learner")

@@ -66,7 +66,7 @@ def hindsight(log: EventLog, by: str | None = None, *, below: float | None = Non
     for week in range(2, LAST_WEEK + 1):
         cohorts = []
         for cohort in visits.cohorts:
-            if (day := cohort.first + 7 * week - 1) < cohort.last + 7:
+            if cohort.first + 7 <= (day := cohort.week_one + 7 * week - 1) < cohort.last + 7:
                 standing = Standing.of(visits, cohort, min(day, cohort.last))
                 own = grades[cohort.members[standing.learners]][standing.order]
                 is_listed = np.arange(len(own)) < len(standing.listed)

@@ -109,7 +109,7 @@ class Reach:
     @cached_property
     def is_settled(self) -> NDArray[np.bool_]:
         """Whether the class has had time to get to an item before the log ends."""
-        ends = np.array([self.visits.day.max() - cohort.first for cohort in self.visits.cohorts])
+        ends = np.array([self.visits.day.max() - cohort.week_one for cohort in self.visits.cohorts])
         return self.quartiles[:, 0] + DAYS_TO_ARRIVE <= np.where(self.offered, ends, np.inf).min(axis=1)
 
     @property
@@ -146,7 +146,7 @@ def reach_in(log: EventLog) -> Reach:
         raise LearnmapError("This log names fewer than two pages, files or quizzes, so it shows no course.")
     start = np.zeros(len(visits.names))
     for cohort in visits.cohorts:
-        start[cohort.members] = cohort.first
+        start[cohort.members] = cohort.week_one
     learner = log.events["learner"].cat.codes.to_numpy().astype(np.int64)
     days = (log.events["time"].to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D")
     events = pd.DataFrame({"learner": learner, "item": items.codes, "time": days - start[learner]})

@@ -40,14 +40,19 @@ class Standing:
     visits: Visits  # of one cohort, up to the day
     first: int  # the Monday on which its term began
     day: int
+    week_one: int  # the same Monday, or an earlier one if a filter hides the first weeks
 
     @classmethod
     def of(cls, visits: Visits, cohort: Cohort, day: int) -> "Standing":
-        return cls(visits.of(cohort).between(last=day), cohort.first, day)
+        return cls(visits.of(cohort).between(last=day), cohort.first, day, cohort.week_one)
 
     @property
     def week(self) -> int:
-        return (self.day - self.first) // 7 + 1
+        return (self.day - self.week_one) // 7 + 1
+
+    @property
+    def is_too_early(self) -> bool:
+        return self.day < self.first + 7
 
     @cached_property
     def learners(self) -> Integers:
@@ -89,7 +94,7 @@ class Standing:
 
     @cached_property
     def needs_a_word(self) -> NDArray[np.bool_]:
-        if self.week < 2 or len(self.learners) < FEWEST_LEARNERS:
+        if self.is_too_early or len(self.learners) < FEWEST_LEARNERS:
             return np.zeros(len(self.learners), bool)
         # A silence counts if half the class has been there since, or if nobody's is longer.
         standard = max(np.median(self.last_seen), self.last_seen.min() + 1)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.periods import parse_day
 from learnmap.pipelines.logs.cohorts import (
+    Calendar,
     Cohort,
     Integers,
     active_days,
@@ -61,10 +62,12 @@ class Visits:
     clicks: NDArray[np.float64]
     opened: Uses
     handed_in: Uses
+    calendar: Calendar | None = None  # if the log is filtered
 
     @cached_property
     def cohorts(self) -> list[Cohort]:
-        return find_cohorts(self.learner, self.day)
+        found = find_cohorts(self.learner, self.day)
+        return list(map(self.calendar.placing, found)) if self.calendar else found
 
     def between(self, first: float = -np.inf, last: float = np.inf) -> "Visits":
         """Return the visits from one day to another, with both included."""
@@ -147,4 +150,5 @@ def visits_in(log: EventLog, items: Items | None = None) -> Visits:
         clicks=np.bincount(pair, log.clicks).astype(np.float64),
         opened=uses(about_an_item),
         handed_in=uses(about_an_item & items.hands_in),
+        calendar=log.calendar_before_filters,
     )

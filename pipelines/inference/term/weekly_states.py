@@ -36,6 +36,7 @@ class Term:
     cohort: Cohort
     first: int  # the day on which its first week, or day, begins
     measures: WeeklyMeasures
+    number: int  # of that week or day: 1, unless a filter hides earlier ones
 
     @property
     def length(self) -> int:
@@ -56,7 +57,23 @@ class Terms:
 
     @property
     def length(self) -> int:
-        return max(part.length for part in self.parts)
+        return len(self.numbers)
+
+    @cached_property
+    def numbers(self) -> range:
+        """The number of each column's week, or day, in the course."""
+        return range(
+            min(one.number for one in self.parts), max(one.number + one.length for one in self.parts)
+        )
+
+    def columns(self, part: Term) -> slice:
+        start = part.number - self.numbers.start
+        return slice(start, start + part.length)
+
+    def first_day(self, number: int) -> date:
+        """Return the day on which a week begins in the latest cohort's calendar."""
+        latest = self.parts[-1]
+        return date_of(latest.first + self.step * (number - latest.number))
 
     @cached_property
     def learners(self) -> Integers:
@@ -65,7 +82,7 @@ class Terms:
     @property
     def starts(self) -> list[date]:
         """The first day of each week, in the latest cohort's calendar."""
-        return [date_of(self.parts[-1].first + self.step * week) for week in range(self.length)]
+        return list(map(self.first_day, self.numbers))
 
     @property
     def calendars(self) -> list[dict[str, object]]:
@@ -73,21 +90,21 @@ class Terms:
         return [
             {
                 "name": part.cohort.name,
-                "first_day": date_of(part.first).isoformat(),
+                "first_day": date_of(part.first - self.step * self.columns(part).start).isoformat(),
                 "learners": len(part.cohort.members),
-                "breaks": np.flatnonzero(part.measures.breaks).tolist(),
+                "breaks": (np.flatnonzero(part.measures.breaks) + self.columns(part).start).tolist(),
             }
             for part in self.parts
         ]
 
     def grid(self, measure: str, fill: float = np.nan) -> NDArray:
-        """Return one of the `WeeklyMeasures` for everyone, with `fill` after a cohort's last week."""
+        """Return one of the `WeeklyMeasures` for everyone, with `fill` outside a cohort's weeks."""
         grids = [
             np.broadcast_to(getattr(part.measures, measure), part.measures.days.shape) for part in self.parts
         ]
         padded = [np.full((len(one), self.length), fill) for one in grids]
-        for whole, one in zip(padded, grids, strict=True):
-            whole[:, : one.shape[1]] = one
+        for whole, one, part in zip(padded, grids, self.parts, strict=True):
+            whole[:, self.columns(part)] = one
         return np.vstack(padded)
 
     @cached_property
@@ -134,7 +151,8 @@ def terms_in(log: EventLog) -> Terms:
 
 def _term(visits: Visits, cohort: Cohort, step: int) -> Term:
     first = cohort.first if step == 7 else int(visits.of(cohort).between(cohort.first).day.min())
-    return Term(cohort, first, weekly_measures(visits, cohort, first, step))
+    number = (first - (cohort.week_one if step == 7 else cohort.began)) // step + 1
+    return Term(cohort, first, weekly_measures(visits, cohort, first, step), max(number, 1))
 
 
 def fit_weeks(terms: Terms, *, seed: int = 0) -> "Model":

@@ -73,10 +73,10 @@ class Weeks(Result):
 
     @property
     def paths(self) -> pd.DataFrame:
-        """Return each learner's state (rows) in each week (columns, from 1)."""
+        """Return each learner's state (rows) in each week (columns, numbered from the course's start)."""
         columns = {
             week: pd.Categorical.from_codes(codes, self.states, ordered=True)
-            for week, codes in enumerate(self.codes.T, 1)
+            for week, codes in zip(self.terms.numbers, self.codes.T, strict=True)
         }
         return pd.DataFrame(columns, self.learners).rename_axis(columns=self.unit)
 
@@ -95,7 +95,7 @@ class Weeks(Result):
         """Return the share of the class in each state, by week. A break has none."""
         counts = pd.DataFrame(
             {name: (self.working_codes == code).sum(axis=0) for code, name in enumerate(self.states)},
-            pd.RangeIndex(1, self.terms.length + 1, name=self.unit),
+            pd.Index(self.terms.numbers, name=self.unit),
         )
         return counts.div(counts.sum(axis="columns"), axis="index")
 
