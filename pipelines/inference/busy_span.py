@@ -51,8 +51,7 @@ def busy_span(sequences: Sequences) -> BusySpan | None:
     if sequences.log.clock != "calendar" or not len(sequences):
         return None
     days = session_days(sequences)
-    monday = np.busday_offset(days.min(), 0, "backward", "Mon")
-    week = (days - monday).astype(np.int64) // 7
+    week = (days - sequences.log.calendar.first_monday).astype(np.int64) // 7
     counts = np.bincount(week)
     early, late = np.quantile(week, [0.1, 0.9], method="nearest")
     busiest = busiest_run(counts - QUIET * counts[early : late + 1].mean())

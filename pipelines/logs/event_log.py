@@ -1,6 +1,7 @@
 """The events of a course, in order, and the people behind them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,12 @@ class EventLog:
         """This is the time of the last event, if the log has dates."""
         return self.events["time"].max() if self.clock == "calendar" else None
 
+    @cached_property
+    def calendar(self) -> Calendar:
+        """This tells when the log began before any filter, which is what numbers its weeks."""
+        learner, times = self.events["learner"].cat.codes.to_numpy(), self.events["time"].to_numpy()
+        return self.calendar_before_filters or Calendar(learner, times)
+
     @property
     def holds_totals(self) -> bool:
         """This is true if each row counts the clicks of a day, so that their order is unknown."""
@@ -85,11 +92,8 @@ class EventLog:
         keep = passing_events(self.events, self.learners, self.clock, chosen)
         report = self.report.leaving_out("outside the filters", self.events["row"].to_numpy()[~keep])
         events = self.events[keep].reset_index(drop=True)
-        calendar = self.calendar_before_filters or Calendar(
-            self.events["learner"].cat.codes.to_numpy(), self.events["time"].to_numpy()
-        )
         filtered = replace(self, events=events, report=report, filters=(*self.filters, chosen))
-        return replace(filtered, calendar_before_filters=calendar)
+        return replace(filtered, calendar_before_filters=self.calendar)
 
     def sessions(
         self, *, gap: Duration | None = None, min_length: int | None = None, max_length: int | None = None

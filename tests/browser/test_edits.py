@@ -208,7 +208,7 @@ def test_a_phone_scrolls_over_charts_and_tables_and_keeps_the_keyboard(user):
     screen = {"width": 390, "height": 700, "deviceScaleFactor": 1, "mobile": True}
     user.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     user.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
-    user.visit("/compare")
+    user.visit("/compare/difference")
     user.run("document.querySelector('[data-name=differences]').scrollIntoView()")
     user.find("#forest .point")
     start = user.run("return scrollY")

@@ -11,7 +11,7 @@ from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot, zoo
 from learnmap.pipelines.figures.timelines.raster import SHADES, Window, label_of
 from learnmap.pipelines.figures.timelines.sequence_plots import index_plot
 from learnmap.pipelines.figures.timelines.tracks import Track, action_track
-from learnmap.pipelines.inference.timelines.learner_tables import learner_table, matching
+from learnmap.pipelines.inference.timelines.learner_tables import event_table, learner_table, matching
 from learnmap.pipelines.inference.timelines.row_order import sorted_rows
 from learnmap.pipelines.inference.timelines.rows import Rows
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
@@ -90,6 +90,13 @@ def test_by_the_clock_events_last_until_the_next_and_ties_share_their_time():
     assert close.data[0].text[0][0] == "b<br>2025-03-03 12:00:00"
     past_the_end = timeline_plot(sequences, [track], window=Window((0, 1), (50, 60)))
     assert set(picture(past_the_end, track)[0]) == {None}
+
+
+def test_by_step_an_event_has_the_session_and_step_that_its_table_gives():
+    sequences = timed([0, 1, 2, 0], [3, 1], [0, 0, 200, 340], ["Ana", "Ana"])
+    texts = timeline_plot(sequences, [action_track(sequences)], by="step").data[0].text[0]
+    rows = event_table(sequences).itertuples()
+    assert list(texts) == [f"{row.Action}<br>Session {row.Session}, step {row.Step}" for row in rows]
 
 
 def test_ranges_run_either_way_and_an_empty_one_shows_everything():

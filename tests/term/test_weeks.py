@@ -54,6 +54,7 @@ def test_a_week_keeps_its_number_under_a_filter():
         assert (paths.loc["L00"] == "Away").idxmax() == 7
     assert paths.loc["L00", :3].isna().all() and paths.loc["N00"].notna().all()
     assert weekly_states(autumn.filter(end="2025-10-01")).paths.columns[0] == 22  # by day
+    assert [week.number for week in lm.weekly(autumn.sessions())] == list(range(4, 11))
     assert lm.course(autumn).items.loc["File: Notes 5", "week"] == 5
     assert whom_to_talk_to(autumn, as_of="2025-10-08").week == 6
 

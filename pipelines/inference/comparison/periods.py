@@ -44,9 +44,7 @@ def week_numbers(sequences: Sequences) -> tuple[NDArray[np.int64], np.datetime64
     if clock == "steps":
         raise LearnmapError("This log has no times, so it has no weeks. Choose a column of dates.")
     days = session_days(sequences)
-    origin = (
-        np.busday_offset(days.min(), 0, "backward", "Mon") if clock == "calendar" else np.datetime64(0, "D")
-    )
+    origin = sequences.log.calendar.first_monday if clock == "calendar" else np.datetime64(0, "D")
     numbers = (days - origin) // WEEK + 1
     if (weeks := len(np.unique(numbers))) > MOST_WEEKS:
         raise LearnmapError(f"The log has sessions in {weeks:,} weeks. Filter it to {MOST_WEEKS} or fewer.")
