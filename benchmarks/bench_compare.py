@@ -1,6 +1,6 @@
-"""Group comparison: speed beside tnapy, then false alarms, power and coverage.
+"""Group comparison: speed beside tnapy, and the coverage of intervals.
 
-`python -m benchmarks.bench_compare speed` or `calibration` runs one part.
+`python -m benchmarks.bench_compare speed` or `coverage` runs one part.
 """
 
 import os
@@ -14,12 +14,11 @@ import pandas as pd
 
 import learnmap as lm
 from benchmarks import calibration
-from benchmarks.classes import first_against_rest, planted, random_map, simulated_class
+from benchmarks.classes import first_against_rest, random_map, simulated_class
 
 DATA = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared")) / "data"
 PEER_DRAWS = 1_000
-SPLITS, CLASSES = 1_000, 200
-# For the simulations. The random splits of real courses use the default.
+CLASSES = 200
 CALIBRATION_DRAWS = 2_000
 
 
@@ -77,42 +76,19 @@ def speed():
         )
 
 
-def calibrate():
+def coverage():
     rng, draws = np.random.default_rng(0), CALIBRATION_DRAWS
     courses = {
         name: lm.read_log(DATA / "moodle" / f"{name}.csv").sessions() for name in ("edify_f19", "edify_sp18")
     }
-    print("Comparisons with a finding: whole map, any edge, any frequency")
-    for name, sessions in courses.items():
-        learners = len(np.unique(sessions.learner))
-        for sizes in ((learners // 2, learners - learners // 2), (8, 22)):
-            rates = calibration.false_alarms(sessions, sizes, SPLITS, rng)
-            show(f"{name}, {SPLITS:,} random splits of {sizes[0]} against {sizes[1]}", rates)
-    for name, typical in {
-        "8 quiet against 22 busy": np.repeat([3, 16], [8, 22]),
-        "8 busy against 22 quiet": np.repeat([16, 3], [8, 22]),
-        "one of the 8 is 80 times as active": np.repeat([640, 8], [1, 29]),
-    }.items():
-        for weight in ("events", "learners"):
-            rates = calibration.activity_false_alarms(typical, 2 * CLASSES, rng, draws=draws, weight=weight)
-            show(f"Simulated, one map, {name}, by {weight}", rates)
-    usual = np.full((6, 6), 1 / 6)
-    for change in (0.10, 0.15):
-        maps = [planted(usual, change)] * 15 + [usual] * 15
-        classes = (simulated_class(maps, [20] * 30, rng) for _ in range(CLASSES))
-        rates = calibration.rates(
-            lm.compare(one, first_against_rest(one, 15), draws=draws) for one in classes
-        )
-        show(f"Simulated, 15 against 15, {change} moved between two edges", rates)
-
     print("Coverage of 95% intervals with 30 learners")
     for name, sessions in (courses | {"Events.xlsx": book_course()}).items():
         show(f"{name}, edges", [calibration.edge_coverage(sessions, CLASSES, rng, draws=draws)])
-        coverage = calibration.centrality_coverage(sessions, CLASSES, rng)
-        show(f"{name}, {', '.join(coverage.index)}", coverage)
+        covered = calibration.centrality_coverage(sessions, CLASSES, rng)
+        show(f"{name}, {', '.join(covered.index)}", covered)
     for sizes, paired in (((15, 15), False), ((8, 22), False), ((15, 15), True)):
-        coverage = calibration.difference_coverage(sizes, CLASSES, rng, paired=paired, draws=draws)
-        show(f"Simulated differences, {'paired' if paired else f'{sizes[0]} against {sizes[1]}'}", [coverage])
+        covered = calibration.difference_coverage(sizes, CLASSES, rng, paired=paired, draws=draws)
+        show(f"Simulated differences, {'paired' if paired else f'{sizes[0]} against {sizes[1]}'}", [covered])
 
 
 def show(name, shares):
@@ -120,6 +96,6 @@ def show(name, shares):
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "calibration": calibrate}
+    parts = {"speed": speed, "coverage": coverage}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -1,15 +1,22 @@
 """How often the comparison cries wolf, and how often its intervals hold the truth."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 import learnmap as lm
 from benchmarks.classes import first_against_rest, random_map, resampled_class, simulated_class, two_periods
+from learnmap.pipelines.inference.comparison.pair_tests import whole_test
+from learnmap.pipelines.inference.comparison.pairing import Pairing
+from learnmap.pipelines.inference.comparison.permutation import ALPHA
+from learnmap.pipelines.inference.tallies import edge_tally, initial_tally, stack
 from learnmap.pipelines.models.markov import MarkovModel
 
 ACTIONS = 6
+DRAWS = 199
 
 
 class Rates(NamedTuple):
@@ -28,23 +35,53 @@ def rates(comparisons):
     return Rates(*np.mean(found, axis=0))
 
 
-def false_alarms(sequences, sizes, splits, rng, **options):
-    """Over random splits of a real class."""
-    names = sequences.log.learners.index[np.unique(sequences.learner)]
-    groupings = (
-        pd.Series(np.repeat(["A", "B"], sizes), rng.permutation(names)[: sum(sizes)]) for _ in range(splits)
-    )
-    return rates(lm.compare(sequences, by, seed=seed, **options) for seed, by in enumerate(groupings))
+def map_tally(grouping):
+    return stack([edge_tally(grouping.owned, "events"), initial_tally(grouping.owned, "events")])
 
 
-def activity_false_alarms(typical_sessions, classes, rng, **options):
-    """Over simulated classes with one map, whose first 8 learners differ from the rest in activity."""
-    maps = [random_map(ACTIONS, rng)] * len(typical_sessions)
-    simulated = (simulated_class(maps, _around(typical_sessions, rng), rng) for _ in range(classes))
-    return rates(
-        lm.compare(one, first_against_rest(one, 8), seed=seed, **options)
-        for seed, one in enumerate(simulated)
-    )
+def whole_map_p(sessions, options, rng):
+    """Return the p of `lm.compare` without its slower tables. No transition is reliable unless the map is."""
+    grouping = lm.groups(sessions, **options)
+    return whole_test(map_tally(grouping), Pairing(grouping, 0, 1), DRAWS, rng).p
+
+
+def share_found(study, learners, effect, runs, rng):
+    """Return the share of simulated studies with a finding. One that is refused has none."""
+    found = 0
+    for _ in range(runs):
+        with suppress(lm.LearnmapError):
+            found += whole_map_p(*study(learners, effect, rng), rng) <= ALPHA
+    return found / runs
+
+
+def shuffled_alarms(sessions, outcome, options, runs, rng):
+    """Return the share of findings in a real course whose outcomes are dealt out anew each time."""
+    shuffles = (pd.Series(rng.permutation(outcome), outcome.index) for _ in range(runs))
+    return np.mean([whole_map_p(sessions, {"by": by, **options}, rng) <= ALPHA for by in shuffles])
+
+
+def g_test_p(tally, first, rng):
+    """Return the p of the G statistic under plain permutations of learners, as a yardstick."""
+    labels = rng.permuted(np.tile(np.arange(tally.learners) < first, (DRAWS + 1, 1)), axis=1).T * 1.0
+    labels[:, 0] = np.arange(tally.learners) < first
+    numbers = np.arange(tally.totals.sum() + 1)
+    entropy, g = special.xlogy(numbers, numbers), 0
+    for counts, sign in ((tally.counts, 1), (tally.totals, -1)):
+        one = (counts @ labels).astype(int)
+        g += sign * (entropy[one] + entropy[counts.sum(axis=1).astype(int)[:, None] - one]).sum(axis=0)
+    return np.mean(g >= g[0] - 1e-9)
+
+
+def power_beside_g(maps, runs, rng):
+    """Return our power and the G statistic's on the same classes, of 30 learners for each of two `maps`."""
+    p = []
+    for _ in range(runs):
+        one, other = maps(rng)
+        sessions = simulated_class([one] * 30 + [other] * 30, _around([20] * 60, rng), rng)
+        grouping = lm.groups(sessions, first_against_rest(sessions, 30))
+        tally = map_tally(grouping)
+        p.append((whole_test(tally, Pairing(grouping, 0, 1), DRAWS, rng).p, g_test_p(tally, 30, rng)))
+    return np.mean(np.array(p) <= ALPHA, axis=0)
 
 
 def edge_coverage(sequences, classes, rng, **options):

@@ -17,6 +17,7 @@ from learnmap.pipelines.activity.robot import CODES, LEFT_OUT, REVISED, logged_a
 from learnmap.pipelines.activity.rules import rules_text
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.defaults import grade_attribute, usable_attributes
+from learnmap.pipelines.inference.comparison.teams import nesting_column
 from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import Table
@@ -161,10 +162,16 @@ class SharedProject:
 
 
 def compared_attribute(log: EventLog, record: Record) -> Disclosure:
-    """What a link shows until its owner chooses: the attribute that the Compare page opens with."""
-    by = record.choices.get("compare", {}).get("by")
-    is_known = isinstance(by, str) and by in log.learners
-    return by_default(log, by if is_known else grade_attribute(usable_attributes(log.learners)))
+    """What a link shows until its owner chooses: the attribute that the Compare page opens with.
+
+    The columns of its design come along, as the viewer's test would be another without them.
+    """
+    choices, known = record.choices.get("compare", {}), usable_attributes(log.learners)
+    by = choices.get("by")
+    if not (isinstance(by, str) and by in log.learners):
+        by = grade_attribute(known)
+    unit = choices.get("unit") or (nesting_column(known, known[by]) if by in known else None)
+    return by_default(log, by, unit, choices.get("within"), *choices.get("adjust", ()))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Small seeded runs of the checks that `python -m benchmarks compare` makes in full."""
+"""Small seeded runs of the checks that `python -m benchmarks designs compare` makes in full."""
 
 from itertools import combinations
 
@@ -8,36 +8,21 @@ import pytest
 from scipy import stats
 
 import learnmap as lm
-from benchmarks.calibration import activity_false_alarms, difference_coverage, edge_coverage, rates
+from benchmarks.calibration import difference_coverage, edge_coverage, rates, share_found, shuffled_alarms
 from benchmarks.classes import first_against_rest, random_map, simulated_class
-from learnmap.pipelines.inference.comparison.contrast import Contrast
-from learnmap.pipelines.inference.comparison.design import Units
-from learnmap.pipelines.inference.comparison.permutation import ALPHA
-from learnmap.pipelines.inference.comparison.whole_map import whole_map_test
-from learnmap.pipelines.inference.tallies import edge_tally, initial_tally, stack
+from benchmarks.studies import STUDIES
 
-# The README's promise. Every run is seeded, and the long-run rates (1% to 4.6%) are in docs/benchmarks.md.
 MOST_ALARMS = 0.05
+
+
+def within_error(runs):
+    """The test is exact, so its rate in a simulation lies on either side of 5%."""
+    return stats.binom.ppf(0.99, runs, MOST_ALARMS) / runs
 
 
 @pytest.fixture(scope="module")
 def edify(shared):
     return lambda name: lm.read_log(shared / "data" / "moodle" / f"edify_{name}.csv").sessions()
-
-
-def whole_map_p(sessions, sizes, splits, rng):
-    """Return the p of `lm.compare` for random splits, without its slower intervals and tables."""
-    owned = lm.groups(sessions, first_against_rest(sessions, sizes[0])).owned
-    tally, count = stack([edge_tally(owned, "events"), initial_tally(owned, "events")]), sum(sizes)
-    units = Units(np.arange(count), np.zeros(count, int), np.empty((count, 0)))
-    p = []
-    for _ in range(splits):
-        dealt = tally.of(rng.permutation(tally.learners)[:count])
-        contrast = Contrast(
-            units=units, compared=np.repeat([1.0, 0.0], sizes), activity=dealt.totals.sum(axis=0)
-        )
-        p.append(whole_map_test(dealt, contrast, draws=199, rng=rng).p)
-    return np.array(p)
 
 
 def unequal_class(learners, rng):
@@ -51,29 +36,21 @@ def test_at_most_one_in_twenty_of_all_splits_of_a_class_differ(rng):
     sessions = unequal_class(10, rng)
     names = sessions.log.learners.index
     halves = [names.isin([names[0], *others]) for others in combinations(names[1:], 4)]
-    found = rates(lm.compare(sessions, pd.Series(half, names), draws=2_000) for half in halves)
+    found = rates(lm.compare(sessions, pd.Series(half, names), draws=1_000) for half in halves)
     assert max(found) <= MOST_ALARMS
 
 
-def test_random_splits_of_a_simulated_class_rarely_differ(rng):
-    p = whole_map_p(unequal_class(30, rng), (8, 22), 1_000, rng)
-    assert 0.02 <= np.mean(p <= ALPHA) <= MOST_ALARMS
+def test_random_splits_of_a_real_course_rarely_differ(edify, rng):
+    sessions = edify("f19")
+    outcome = first_against_rest(sessions, 8)
+    assert 0.02 <= shuffled_alarms(sessions, outcome, {}, 300, rng) <= within_error(300)
 
 
-def test_random_splits_of_real_courses_rarely_differ(edify, rng):
-    p = [whole_map_p(edify(name), sizes, 600, rng) for name, sizes in [("f19", (8, 22)), ("sp18", (17, 18))]]
-    assert 0.02 <= np.mean(np.concatenate(p) <= ALPHA) <= MOST_ALARMS
-
-
-def test_a_quiet_small_group_is_not_a_different_map(rng):
-    found = activity_false_alarms(np.repeat([3, 16], [8, 22]), 100, rng, draws=500)
-    assert max(found.whole_map, found.any_edge) <= MOST_ALARMS
-
-
-def test_a_busy_small_group_is_not_a_different_map(rng):
-    # Permutations alone raise an alarm in about one such class in nine.
-    found = activity_false_alarms(np.repeat([16, 3], [8, 22]), 150, rng, draws=300, weight="learners")
-    assert found.whole_map <= 0.06  # 150 classes measure a long-run rate near 5% only this closely
+def test_no_design_falls_into_its_trap_and_each_finds_a_large_effect(rng):
+    alarms = [share_found(study, 40, 0, 50, rng) for study in STUDIES.values()]
+    assert max(alarms) <= within_error(50)
+    assert np.mean(alarms) <= within_error(50 * len(alarms))
+    assert min(share_found(study, 40, 1.5, 4, rng) for study in STUDIES.values()) == 1
 
 
 def test_intervals_cover_with_30_learners(edify, rng):

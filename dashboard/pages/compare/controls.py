@@ -9,11 +9,12 @@ import pandas as pd
 from dash import html
 
 from learnmap.dashboard.components.controls import dropdown
-from learnmap.dashboard.components.parts import card, file_button, folded, notice
+from learnmap.dashboard.components.parts import file_button, notice
 from learnmap.dashboard.pages.compare.choices import attributes, current_choices
 from learnmap.dashboard.pages.compare.current import current_pair, required_comparison
 from learnmap.dashboard.pages.compare.cut import cut_histogram
 from learnmap.dashboard.pages.compare.editing import ATTRIBUTE, control
+from learnmap.dashboard.pages.compare.expert import PERIODS, expert_settings, phases
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.compare import CompareSettings
 from learnmap.pipelines.errors import LearnmapError
@@ -21,10 +22,9 @@ from learnmap.pipelines.inference.comparison.compared_maps import Comparison
 from learnmap.pipelines.inference.comparison.differences import Pair
 from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.comparison.periods import session_days
-from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, level_names
+from learnmap.pipelines.inference.comparison.phases import event_column, event_values
+from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, NO_SPLIT, level_names
 
-PERIODS = {"day": "Before and after a day", "ranges": "Two ranges of days"}
-WEIGHTS = {"events": "Busy learners count for more", "learners": "Every learner counts the same"}
 MOST_LEVELS_OFFERED = 500
 
 
@@ -34,18 +34,18 @@ def with_controls(render: Callable[[Scope], list[Any]]) -> Callable[[Scope], lis
     def section(scope: Scope) -> list[Any]:
         choices = current_choices(scope)
         if not (choices.by or choices.periods):
-            return _invitation(scope, choices)
+            return _invitation(scope, choices) + ([expert_settings(scope, choices)] if phases(scope) else [])
+        settings = expert_settings(scope, choices)
         try:
-            return [_controls(scope, choices, required_comparison(scope)), *render(scope), _settings(choices)]
+            return [_controls(scope, choices, required_comparison(scope)), *render(scope), settings]
         except LearnmapError as error:
-            return [_controls(scope, choices), notice("These groups cannot be compared", str(error))]
+            return [
+                _controls(scope, choices),
+                notice("These groups cannot be compared", error.on_screen),
+                settings,
+            ]
 
     return section
-
-
-def _settings(choices: CompareSettings) -> html.Section:
-    weight = _select("weight", choices.weight, "Weighting", WEIGHTS, maw=280)
-    return card(folded("Expert settings", weight, open=choices.weight != CompareSettings().weight))
 
 
 def _invitation(scope: Scope, choices: CompareSettings) -> list[Any]:
@@ -68,10 +68,14 @@ def _controls(scope: Scope, choices: CompareSettings, comparison: Comparison | N
     grouping, pair = (comparison.grouping, current_pair(scope)) if comparison else (None, None)
     subject = ATTRIBUTE + choices.by if choices.by else choices.periods
     parts = [_select("by", subject, "Compare by", _subjects(scope, choices), placeholder="Choose", w=210)]
+    if choices.by in attributes(scope):
+        parts += _split(attributes(scope)[choices.by], choices, grouping, pair)
+    elif (
+        choices.by and (column := event_column(scope.sessions.log, choices.by)) and choices.levels is not None
+    ):
+        parts.append(_levels(event_values(scope.sessions, column), choices))
     if choices.periods:
         parts += _days(scope, choices)
-    elif choices.by in attributes(scope):
-        parts += _split(attributes(scope)[choices.by], choices, grouping, pair)
     if comparison and pair and len(comparison.pairs) > 1:
         pairs = {
             json.dumps(one.names): " against ".join(one.names) + " (differ)" * one.differs
@@ -96,6 +100,8 @@ def _split(
     values: pd.Series, choices: CompareSettings, grouping: Grouping | None, pair: Pair | None
 ) -> list[Any]:
     split, parts = str(choices.split), []
+    if split == NO_SPLIT:
+        return []
     if pd.api.types.is_any_real_numeric_dtype(values):
         is_share = split.endswith("%")
         is_cut = not is_share and split not in ("median", "quartiles", "levels")
@@ -123,10 +129,16 @@ def _split(
                     **control("cut", float(split)), label="Cut at", className="compare-cut", **typed
                 )
             )
+        if split != "levels" and choices.within and not is_cut:  # each stratum has its own cut
+            return parts
         if split != "levels":
             return [*parts, cut_histogram(values, grouping, pair)]
+    return [*parts, _levels(values, choices)]
+
+
+def _levels(values: pd.Series, choices: CompareSettings) -> dmc.MultiSelect:
     chosen = list(choices.levels or ())
-    levels = dmc.MultiSelect(
+    return dmc.MultiSelect(
         **control("levels", chosen),
         label="Groups",
         data=list(dict.fromkeys([*chosen, *level_names(values)[:MOST_LEVELS_OFFERED]])),
@@ -134,7 +146,6 @@ def _split(
         searchable=True,
         className="compare-levels",
     )
-    return [*parts, levels]
 
 
 def _days(scope: Scope, choices: CompareSettings) -> list[Any]:

@@ -19,6 +19,10 @@ control = Settables("compare")
 
 def changed(choices: CompareSettings, name: str, value: Any) -> CompareSettings | None:
     """None while the control is half filled in."""
+    if name == "phases":
+        return choices.for_other_groups(by=value or None)
+    if name in ("unit", "within", "periods"):  # these can be cleared
+        return choices.changed(**{name: value or None})
     if value in (None, "") or (name.endswith("_range") and (len(value) != 2 or None in value)):
         return None
     if name == "by":
@@ -26,6 +30,8 @@ def changed(choices: CompareSettings, name: str, value: Any) -> CompareSettings 
         return choices.for_other_groups(**by)
     if name in ("cut", "dragged_cut", "share"):
         name, value = "split", f"{value}{'%' * (name == 'share')}"
+    elif name == "trend":
+        name = "split"
     elif name == "pair":
         value = json.loads(value)
     return CompareSettings.model_validate(choices.model_dump() | {name: value})

@@ -14,6 +14,7 @@ from learnmap.pipelines.inference.comparison.sentences import about_edge
 TITLES = {
     "learner": "Learner",
     "group": "Group",
+    "period": "Period",
     "count": "Times",
     "exits": "Out of",
     "probability": "Own probability",
@@ -34,9 +35,12 @@ def learner_details(scope: Scope, pair: MapPair, source: str, target: str, name:
         ["weight", "learner"], ascending=[False, True]
     )
     sizes = " A larger dot counts for more." if comparison.weight == "events" else ""
+    value = "change" if pair.kind == "change" else "value"
     return card(
         chart(learner_plot(comparison, pair, rows.iloc[0], dark=scope.dark), "learners"),
-        hint(f"Each dot is a learner who went on from “{source}”, and each line is a group's value.{sizes}"),
+        hint(
+            f"Each dot is a learner who went on from “{source}”, and each line is a group's {value}.{sizes}"
+        ),
         folded("Every learner", table(values.rename(columns=TITLES), name)),
         title=title,
         about=about_edge(pair, rows.iloc[0]),

@@ -1,6 +1,7 @@
 """The charts of a comparison: its differences, the learners behind one, and how they hold up."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,9 @@ def difference_plot(pair: Pair, table: pd.DataFrame, *, dark: bool = False) -> g
 
 def share_bars(pair: Pair, table: pd.DataFrame, *, title: str, dark: bool = False) -> go.Figure:
     """Draw both groups' own shares of the commonest actions, with their intervals."""
-    rows = table.loc[(table["first"] + table["second"]).nlargest(MOST_ROWS).index]
+    rows = table.loc[(table["first"].abs() + table["second"].abs()).nlargest(MOST_ROWS).index]
+    if pair.kind == "change":
+        title = f"Change in the {title.lower()}"
     bars = [
         go.Bar(
             x=rows[side].tolist(),
@@ -77,6 +80,8 @@ def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark
     """Draw each learner's own probability of one of the pair's edges. A dot's area is their weight."""
     values = comparison.learner_values(edge["from"], edge["to"]).dropna(subset="probability")
     values = values[values["group"].isin(pair.names)]
+    if pair.kind == "change":
+        values = _changes(values, comparison.grouping.occasions)
     largest = LARGEST_DOT if comparison.weight == "events" else 2 * SMALLEST_DOT
     sizes = (largest * np.sqrt(values["weight"] / values["weight"].max())).clip(lower=SMALLEST_DOT)
     traces, marks = [], []
@@ -87,7 +92,7 @@ def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark
         # Neighbours in value go far apart in height, and the same way on every drawing.
         spread = (np.arange(len(own)) * 0.618 + 0.5) % 1 - 0.5
         hover = [
-            f"<b>{plain_text(one.learner, 60)}</b><br>{one.count:,} of {one.exits:,} times"
+            f"<b>{plain_text(one.learner, 60)}</b><br>{_own_value(pair, one)}"
             f"<br>{one.weight:.1%} of the group's weight"
             for one in own.itertuples()
         ]
@@ -112,10 +117,30 @@ def learner_plot(comparison: Comparison, pair: MapPair, edge: pd.Series, *, dark
             "height": 280,
             "showlegend": False,
             "shapes": marks,
-            "xaxis": {"title": {"text": "Own probability"}, "tickformat": "~%", "fixedrange": True},
+            "xaxis": {
+                "title": {"text": "Own change" if pair.kind == "change" else "Own probability"},
+                "tickformat": "~%",
+                "fixedrange": True,
+            },
             "yaxis": label_axis(pair.names, letters=16)[0] | {"showgrid": False},
         },
     )
+
+
+def _changes(values: pd.DataFrame, occasions: tuple[str, ...]) -> pd.DataFrame:
+    """Return a row for each learner who is in both periods, with their change as the `probability`."""
+    one, other = (values[values["period"] == name].set_index(["learner", "group"]) for name in occasions)
+    weight = 1 / (1 / one["weight"] + 1 / other["weight"])
+    changes = pd.DataFrame(
+        {"probability": one["probability"] - other["probability"], "weight": weight}
+    ).dropna()
+    return changes.assign(weight=weight / weight.groupby("group").transform("sum")).reset_index()
+
+
+def _own_value(pair: Pair, row: Any) -> str:
+    if pair.kind == "change":
+        return f"{100 * row.probability:+.1f} points"
+    return f"{row.count:,} of {row.exits:,} times"
 
 
 def robustness_grid(varied: Robustness, *, dark: bool = False) -> go.Figure:

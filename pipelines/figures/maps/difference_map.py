@@ -1,6 +1,6 @@
 """The scene of one map minus another."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -30,10 +30,12 @@ def difference_scene(
     layout: Layout | None = None,
     evidence: pd.DataFrame | None = None,
     supported_starts: Collection[str] = (),
+    are_changes: bool = False,
 ) -> Scene:
     """Return the map of `first` minus `second`.
 
-    Both are probabilities over all of a log's actions, in its order, with rows "from".
+    Both are probabilities over all of a log's actions, in its order, with rows "from", unless they
+    `are_changes` in those probabilities.
 
     A row of NaN is no data, and has no edges. `evidence` has `from`, `to` and `significant`, and may have
     `low`, `high` and `q`. With it, only the significant edges are solid and only the `supported_starts`
@@ -41,12 +43,19 @@ def difference_scene(
     """
     tested = evidence is not None
     starts = pd.DataFrame({"first": first_initial, "second": second_initial}).reindex(first.index).fillna(0)
-    use = (first.sum() + second.sum() + starts.sum(axis="columns")).sort_values(
+    use = (first.abs().sum() + second.abs().sum() + starts.abs().sum(axis="columns")).sort_values(
         ascending=False, kind="stable"
     )
     colours = action_colours(list(first.index))
     nodes = tuple(
-        _node(name, colours[name], starts.loc[name], names, name in supported_starts if tested else None)
+        _node(
+            name,
+            colours[name],
+            starts.loc[name],
+            names,
+            name in supported_starts if tested else None,
+            are_changes,
+        )
         for name in use.index[use > 0]
     )
     drawn = list(layout.names if layout else (node.name for node in nodes[:MOST_NODES]))
@@ -55,7 +64,8 @@ def difference_scene(
     if evidence is not None:
         among = evidence[evidence["from"].isin(drawn) & evidence["to"].isin(drawn)]
         rows = {(row["from"], row["to"]): row for row in among.to_dict("records")}
-    edges = _edges(drawn, one, other, names, rows)
+    edges = _edges(drawn, one, other, names, rows, signed_text if are_changes else probability_text)
+    more = "Rose more, or fell less," if are_changes else "Likelier"
 
     hide_below = next(
         (step for step in THRESHOLDS if sum(edge.weight >= step for edge in edges) <= EDGES_AT_FIRST),
@@ -73,8 +83,8 @@ def difference_scene(
         title=f"{names[0]} minus {names[1]}",
         measures=MEASURES,
         legend=(
-            LegendEntry(f"Likelier for {names[0]}", colour=MORE),
-            LegendEntry(f"Likelier for {names[1]}", colour=LESS),
+            LegendEntry(f"{more} for {names[0]}", colour=MORE),
+            LegendEntry(f"{more} for {names[1]}", colour=LESS),
             *([LegendEntry("Not reliable: could be chance", "dotted")] if tested else []),
             LegendEntry("Difference in sessions that start here" + " (grey: not reliable)" * tested, "ring"),
         ),
@@ -88,10 +98,18 @@ def signed_text(difference: float) -> str:
     return f"{difference:+.{digits}f}".replace("-", "−") if round(difference, digits) else "0.00"
 
 
-def _node(name: str, colour: str, starts: pd.Series, names: tuple[str, str], supported: bool | None) -> Node:
+def _node(
+    name: str,
+    colour: str,
+    starts: pd.Series,
+    names: tuple[str, str],
+    supported: bool | None,
+    are_changes: bool,
+) -> Node:
     difference = starts["first"] - starts["second"]
     verdict = {None: (), True: ("A reliable difference",), False: ("Not a reliable difference",)}[supported]
     note = f"starts {signed_text(difference)}" if supported or abs(difference) >= 0.005 else ""
+    told = "starts changed by {:+.1%} of sessions" if are_changes else "starts {:.1%} of sessions"
     return Node(
         name=name,
         colour=colour,
@@ -100,7 +118,7 @@ def _node(name: str, colour: str, starts: pd.Series, names: tuple[str, str], sup
         ring_colour=NEUTRAL if supported is False else MORE if difference > 0 else LESS,
         tooltip=(
             *([f"{note.capitalize()}, the difference between these:"] if note else []),
-            *(f"{who}: starts {share:.1%} of sessions" for who, share in zip(names, starts, strict=True)),
+            *(f"{who}: {told.format(share)}" for who, share in zip(names, starts, strict=True)),
             *verdict,
         ),
     )
@@ -112,6 +130,7 @@ def _edges(
     second: np.ndarray,
     names: tuple[str, str],
     evidence: Mapping[tuple[str, str], Mapping[Any, Any]] | None,
+    as_text: Callable[[float], str],
 ) -> list[Edge]:
     """Return the edges of the difference, the largest first."""
     sizes = np.nan_to_num(np.abs(first - second))
@@ -123,7 +142,7 @@ def _edges(
     edges = []
     for cell, row, supported in zip(cells, rows, solid, strict=True):
         difference = float(first[cell] - second[cell])
-        both = [probability_text(float(table[cell])) for table in (first, second)]
+        both = [as_text(float(table[cell])) for table in (first, second)]
         size = abs(difference) / widest
         size = max(size, 1.5 * UNSUPPORTED_SIZE) if supported else UNSUPPORTED_SIZE * min(0.5 + size, 1)
         edges.append(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.circular import refuse_circular
 from learnmap.pipelines.inference.comparison.design import plain_design
 from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.comparison.splits import MOST_GROUPS, asks_for_trend, split_values
@@ -60,6 +61,7 @@ def split_events(
 ) -> Grouping:
     """Return a paired group for each value, of the learners who have two or more of them."""
     values = event_values(sequences, column)
+    refuse_circular(values, sequences)
     if asks_for_trend(split):
         raise LearnmapError(f"A trend needs one number for each learner, and “{column}” belongs to events.")
     if split is None and values.nunique() <= MOST_GROUPS:

@@ -150,7 +150,7 @@ def about_weights(grouping: Grouping) -> list[str]:
 def about_sizes(pair: Pair, after: str) -> str:
     """`after` is the sentence before, which may have named the groups already."""
     if pair.first.learners.equals(pair.second.learners):
-        return f"Both hold the same {counted(pair.first.size, 'learner')}."
+        return f"Both periods hold the same {counted(pair.first.size, 'learner')}."
     first, second = pair.first, pair.second
     if first.name in after:
         if first.size == second.size:

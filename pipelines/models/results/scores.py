@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.provenance import found_from
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.models.data.dataset import MOST_BYTES, Dataset, affordable
@@ -145,7 +146,10 @@ class Scores(Result):
     def assignments(self) -> pd.Series:
         """Return the most probable cluster of each unit."""
         codes = self.posterior.to_numpy().argmax(axis=1)
-        return pd.Series(pd.Categorical.from_codes(codes, self.model.clusters), self._index, name="cluster")
+        clusters = pd.Series(
+            pd.Categorical.from_codes(codes, self.model.clusters), self._index, name="cluster"
+        )
+        return found_from(clusters, self.data.sequences)
 
     @property
     def sequence_clusters(self) -> NDArray[np.int64]:
