@@ -18,8 +18,8 @@ from benchmarks.studies import STUDIES
 from learnmap.pipelines.inference.outcomes.outcomes import outcomes_of
 
 EFFECTS = {20: 0.4, 60: 0.2, 300: 0.1}  # the spread of the change in log odds
-RUNS = {20: 300, 60: 300, 300: 150}
-POWER_RUNS, SHUFFLES, OUTCOME_SHUFFLES = 50, 250, 60
+RUNS = {20: 200, 60: 200, 300: 100}
+POWER_RUNS, SHUFFLES, OUTCOME_SHUFFLES = 40, 200, 50
 
 
 def simulated(learners):

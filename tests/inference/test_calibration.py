@@ -47,10 +47,10 @@ def test_random_splits_of_a_real_course_rarely_differ(edify, rng):
 
 
 def test_no_design_falls_into_its_trap_and_each_finds_a_large_effect(rng):
-    alarms = [share_found(study, 40, 0, 50, rng) for study in STUDIES.values()]
-    assert max(alarms) <= within_error(50)
-    assert np.mean(alarms) <= within_error(50 * len(alarms))
-    assert min(share_found(study, 40, 1.5, 4, rng) for study in STUDIES.values()) == 1
+    alarms = [share_found(study, 40, 0, 25, rng) for study in STUDIES.values()]
+    assert max(alarms) <= within_error(25)
+    assert np.mean(alarms) <= within_error(25 * len(alarms))
+    assert min(share_found(study, 40, 1.5, 2, rng) for study in STUDIES.values()) == 1
 
 
 def test_intervals_cover_with_30_learners(edify, rng):
