@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from learnmap.pipelines.inference.comparison.contrast import Contrast, Fitted
+from learnmap.pipelines.inference.comparison.contrast import MOST_LEVERAGE, Contrast, Fitted, Whole
 from learnmap.pipelines.inference.comparison.permutation import (
     ALPHA,
     FEWEST_USERS,
@@ -66,6 +66,10 @@ def regress(
             least_p[cells] = special.chdtrc(1, statistic[:, 0])
             critical = critical.clip(special.chdtri(1, ALPHA))
         margin[cells] = np.sqrt(critical * variance[:, 0] / TIE) / information
+        # The test's variance takes a real difference for noise, which would widen its interval.
+        found = statistic[:, 0] * TIE > critical
+        narrower = _margin_around_fit(whole.only(common), fitted.only(common), left, slope[common])
+        margin[cells[found]] = np.minimum(margin[cells], narrower)[found]
 
     def draw_more(cells: Positions, count: int) -> None:
         multipliers = relabelling.multipliers(count)
@@ -81,6 +85,18 @@ def regress(
     limits = MOST_FURTHER_DRAWS * (overall <= ALPHA), LONGEST_ROUND
     p = settled_p(extreme, usable, least_p, family, draws, draw_more, *limits)
     return Regression(second, difference, PermutationTest(overall, p, within_families(p, family), margin))
+
+
+def _margin_around_fit(whole: Whole, fitted: Fitted, left: Floats, slope: Floats) -> Floats:
+    """Return half of a 95% interval from the residuals of the whole regression (HC3, with Student's t)."""
+    weights = fitted.weights
+    information, has = weights @ left**2, weights > 0
+    leverage = np.minimum(fitted.leverage + weights * left**2 / information, MOST_LEVERAGE)
+    residuals = fitted.residuals - np.outer(slope, weights * left)
+    least = whole.within * ((weights * left)[has] ** 2 / whole.events[has]).sum()
+    variance = np.maximum(residuals**2 @ (left / (1 - leverage)) ** 2, least)
+    freedom = max(information**2 / ((weights * left**2) ** 2).sum() - 1, 1)
+    return special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance) / information
 
 
 def _has_enough(left: Floats, contrast: Contrast) -> bool:
