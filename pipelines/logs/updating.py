@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -15,13 +16,15 @@ from learnmap.pipelines.logs.files.containers import Tables
 from learnmap.pipelines.logs.files.table import Table
 from learnmap.pipelines.logs.importing.building import build_log
 from learnmap.pipelines.logs.importing.recognition import recognise
-from learnmap.pipelines.logs.items import item_column
+from learnmap.pipelines.logs.items import item_column, titles
 from learnmap.pipelines.logs.recipe import Coding, DateOrder, Recipe
 from learnmap.pipelines.logs.sources.source import FILE
 from learnmap.pipelines.text.names import told_apart
 
 MOST = 0.5
 ON_KNOWN_ITEMS = 0.25  # of the events; in a later week most are on new items, but not the course's page
+LIKE_TITLES = 0.75  # the share of their letters that two titles have in common
+LONGEST_TITLE = 200
 USER_ID = "User id"
 
 Relation = Literal["same class", "another term", "other learners"]
@@ -61,6 +64,11 @@ class Export:
         """Return the item of each event, or its action where the log has no items."""
         return self.log.events[item_column(self.log) or "action"]
 
+    @property
+    def title(self) -> str:
+        """Return the title of what is visited most, which as a rule is the course's own page."""
+        return "".join(titles([str(name)[:LONGEST_TITLE] for name in self.subjects.mode()[:1]]))
+
 
 @dataclass(frozen=True, eq=False)
 class TwoExports:
@@ -99,17 +107,21 @@ class TwoExports:
             return "same class" if self.later_holds_all and self._has_the_same_actions else None
         if shared > MOST * min(len(old.events), len(new.events)):
             return "same class"
-        if is_known.mean() < ON_KNOWN_ITEMS:
-            return None
+        has_known_items = is_known.mean() >= ON_KNOWN_ITEMS
         people = {self.renamed.get(name, name) for name in old.learners.index}
         if len(people & set(new.learners.index)) > MOST * min(len(people), len(new.learners)):
-            return "same class"
-        if old.recipe.year:  # dates without a year cannot hold two terms
+            return "same class" if has_known_items else None
+        # Each term may have a course of its own, such as “Java (Fall 2019)” and “Java (Spring 2020)”.
+        has_like_title = SequenceMatcher(None, self.earlier.title, self.later.title).ratio() >= LIKE_TITLES
+        has_no_years = "without a year" in old.report.time_format  # so that it cannot hold two terms
+        if has_no_years or not (has_known_items or has_like_title):
             return None
         (first, last), (next_first, next_last) = (
             one.events["time"].quantile([0.1, 0.9]) for one in (old, new)
         )
-        return "another term" if next_first > last or next_last < first else "other learners"
+        if next_first > last or next_last < first:
+            return "another term"
+        return "other learners" if has_known_items else None
 
     @property
     def _has_the_same_actions(self) -> bool:

@@ -15,6 +15,7 @@ from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.clusters import CLUSTERS
 from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.privacy.disclosure import Disclosure
 from tests.dashboard.classroom import answering, drop, project_in
 from tests.dashboard.test_clusters_page import fitted
@@ -68,7 +69,9 @@ def test_results_and_names_outlive_removing_adding_and_replacing(app, query):
 def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covariates, filters):
     add_grades(app, query)
     change_settings(Scope(query), CLUSTERS, fewest=2, most=2, covariates=covariates)
-    fitted(Scope(query + filters)).rename(["Mine", "Yours"])
+    refitted = fitted(Scope(query + filters))
+    assert filters or set(refitted.clusters.names) == {"Builders", "Testers"}
+    refitted.rename(["Mine", "Yours"])
     own, link = query + filters, link_to(query) + filters
 
     def statuses():
@@ -81,7 +84,9 @@ def test_a_result_is_shown_only_with_the_values_that_it_used(app, query, covaria
     assert found_clusters(Scope(own)).clusters.names == ("Mine", "Yours")
     remove_tables(query)
     if filters:
-        assert statuses() == ("idle", "idle")
+        for one in (own, link):
+            with pytest.raises(LearnmapError, match="no column “team”"):
+                found_clusters(Scope(one))
     else:  # a link never names a column that it does not show, so it has the fit without the covariate
         assert statuses() == ("idle", "done")
         assert not found_clusters(Scope(link)).fit.model.design.covariates

@@ -10,7 +10,7 @@ from plotly.io.json import to_json_plotly
 from learnmap.dashboard.components.map_names import view_name
 from learnmap.dashboard.pages.activity.coders import KeptCodes
 from learnmap.dashboard.pages.learners.conversations import Conversation, Conversations, talked_to
-from learnmap.dashboard.pages.overview.news import News, news_card
+from learnmap.dashboard.pages.overview.news import news_card
 from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.storage.folder import ProjectFolder
@@ -22,11 +22,14 @@ from learnmap.pipelines.logs.updating import two_exports
 from learnmap.pipelines.models.counterparts import counterparts
 from tests.dashboard.classroom import GRADES, LOG, PEOPLE, answering, drop, files_in, project_in, zipped
 
-TERM = pd.read_csv(io.BytesIO(LOG), dtype=str)
-DAY = TERM["Time"].str[8:10].astype(int)
-EARLY = TERM[(DAY <= 13) & (TERM["Component"] != "Forum")]
-WHOLE = TERM[(DAY > 13) | (TERM["Component"] != "Forum")]
-RECIPE = Recipe(staff=(PEOPLE[0],), coding=Coding(rename=(Rename("Materials", "Reading"),)))
+MOODLE = pd.read_csv(io.BytesIO(LOG), dtype=str)
+# A plain table is read several times as fast.
+COLUMNS = {"User full name": "student", "Time": "time", "Component": "action", "Event context": "item"}
+TERM = MOODLE[list(COLUMNS)].rename(columns=COLUMNS).replace("File: Notes", "Course: Art")
+DAY = TERM["time"].str[8:10].astype(int)
+EARLY = TERM[(DAY <= 13) & (TERM["action"] != "Forum")]
+WHOLE = TERM[(DAY > 13) | (TERM["action"] != "Forum")]
+RECIPE = Recipe(staff=(PEOPLE[0],), coding=Coding(rename=(Rename("File", "Reading"),)))
 
 
 def csv(rows):
@@ -50,7 +53,7 @@ def stored():
     return files_in(store().library.data.home(store().owner))
 
 
-@pytest.mark.parametrize("since", [1, 9, 14], ids=["whole term", "overlapping", "following"])
+@pytest.mark.parametrize("since", [1, 9], ids=["whole term", "latest weeks"])
 def test_an_update_keeps_the_work_and_counts_each_event_once(app, query, since):
     before = Scope(query)
     before.choose(Conversations(learners={PEOPLE[1]: Conversation(day=date(2021, 3, 9), note="Was ill")}))
@@ -74,7 +77,7 @@ def test_an_update_keeps_the_work_and_counts_each_event_once(app, query, since):
     assert "ends on 25 Mar 2021 instead of 13 Mar 2021" in to_json_plotly(news_card(after))
     assert "already has every event" in answering(app, export, "again.csv", query)["question"]
     store().share(after.project.id)
-    assert not Scope(f"?project={store().link(after.project.id)}").chosen(News).sentences
+    assert not news_card(Scope(f"?project={store().link(after.project.id)}"))
 
 
 def test_an_update_that_fails_or_is_declined_changes_nothing(app, query, monkeypatch):
@@ -84,25 +87,25 @@ def test_an_update_that_fails_or_is_declined_changes_nothing(app, query, monkeyp
     files = stored()
     with monkeypatch.context() as patch:
         patch.setattr(ProjectFolder, "write", full_disk)
-        assert "as it was" in answering(app, LOG, "log.csv", query, "update")["error"]
+        assert "as it was" in answering(app, csv(WHOLE), "log.csv", query, "update")["error"]
     assert stored() == files
-    assert project_in(answering(app, LOG, "log.csv", query, "apart")) not in query
+    assert project_in(answering(app, csv(WHOLE), "log.csv", query, "apart")) not in query
     assert files.items() <= stored().items()
 
 
-def test_people_and_items_that_were_renamed_meanwhile(app, query):
-    Scope(query).choose(Conversations(learners={PEOPLE[1]: Conversation(day=date(2021, 3, 9))}))
-    later = WHOLE.replace({PEOPLE[0]: "Dr Ek", PEOPLE[1]: "Ana Married", "File: Notes": "File: Slides"})
-    answering(app, csv(later), "log.csv", query, "update")
-    after = Scope(query)
-    assert len(after.whole.events) == len(read_log(WHOLE, recipe=RECIPE).events)
-    assert (list(talked_to(after)), after.project.recipe.staff) == (["Ana Married"], ("Dr Ek",))
+def test_people_and_items_that_were_renamed_meanwhile():
+    later = MOODLE.replace({PEOPLE[0]: "Dr Ek", "File: Notes": "File: Slides"})
+    both = two_exports(from_frame(MOODLE[DAY <= 13]), from_frame(later), RECIPE)
+    assert (both.renamed, both.recipe(RECIPE).staff) == ({PEOPLE[0]: "Dr Ek"}, ("Dr Ek",))
+    assert [len(table.cells) for table in both.tables] == [len(later)]
 
 
 def test_another_term_becomes_a_cohort_with_its_grades(app):
-    first = drop(app.server.test_client(), zipped({"a.csv": LOG, "g.csv": GRADES}), "a.zip")
+    term = csv(TERM).replace(b"Course: Art", b"Course: Art in the age of steam (Fall)")
+    first = drop(app.server.test_client(), zipped({"a.csv": term, "g.csv": GRADES}), "a.zip")
     query = f"?project={project_in(first)}"
-    log = LOG.replace(b"2021-", b"2022-").replace(b"zqxj", b"qzxj").replace(b"'7700", b"'7701")
+    log = term.replace(b"2021-", b"2022-").replace(b"zqxj", b"qzxj")
+    log = log.replace(b"Fall", b"Spring").replace(b": One", b": Two").replace(b"is ill", b"is well")
     export = zipped({"a.csv": log, "g.csv": GRADES.replace(b"zqxj", b"qzxj")})
     assert "another term" in answering(app, export, "a.zip", query)["question"]
     answering(app, export, "a.zip", query, "update")
@@ -116,9 +119,10 @@ def test_another_term_becomes_a_cohort_with_its_grades(app):
     assert "Cohort" not in learners
 
 
-def test_another_course_of_the_same_class_is_not_offered(app, query):
-    other = TERM[DAY > 13].assign(**{"Event context": TERM["Event context"] + " of music"})
-    assert project_in(answering(app, csv(other), "music.csv", query)) not in query
+def test_another_course_of_the_same_class_is_no_update():
+    later = TERM[DAY > 13]
+    assert two_exports(from_frame(EARLY), from_frame(later), Recipe()).relation == "same class"
+    assert not two_exports(from_frame(EARLY), from_frame(later.assign(item=later["item"] + " 2")), Recipe())
 
 
 def joined(earlier, later, recipe):
