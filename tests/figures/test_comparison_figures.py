@@ -93,7 +93,7 @@ def test_a_comparison_draws_itself(sessions, tmp_path):
     page = result._repr_html_()
     assert 'class="lm-map"' in page
     assert "<i>Room" not in page
-    result.save(tmp_path / "x.svg", layout="circle")
+    result.save(tmp_path / "x.svg", layout="circle", names=True)
     assert "Likelier for &lt;i&gt;Room A" in (tmp_path / "x.svg").read_text(encoding="utf-8")
     assert result.forest_plot().layout.yaxis.ticktext[0] == "a000 → a001"
 

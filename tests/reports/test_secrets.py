@@ -17,15 +17,17 @@ from learnmap.dashboard.address import query_of
 from learnmap.dashboard.analyses import analysis_of, job_of
 from learnmap.dashboard.pages import PAGES
 from learnmap.dashboard.pages.export.current import ShownChoices
-from learnmap.dashboard.pages.export.files import file_content, shown_analysis
+from learnmap.dashboard.pages.export.files import Pseudonyms, file_content, shown_analysis
 from learnmap.dashboard.pages.learners.conversations import Conversation, Conversations
 from learnmap.dashboard.pages.learners.who import learner_link
 from learnmap.dashboard.projects.owned import store
+from learnmap.dashboard.projects.sharing import SharedProject
 from learnmap.dashboard.scope import Scope
 from learnmap.dashboard.server.serving import Given, project_of
 from learnmap.pipelines.analyses.core.definition import definitions
 from learnmap.pipelines.analyses.core.plan import read_recipe
 from learnmap.pipelines.privacy.disclosure import Disclosure
+from learnmap.pipelines.privacy.pseudonyms import pseudonyms
 from tests.dashboard.test_every_page import drawn
 from tests.reports.terms import leaks, readable
 from tests.reports.test_agreement import RECIPE, finish, write_class
@@ -78,6 +80,11 @@ def holding(texts, pattern):
     return [place for place, text in texts.items() if re.search(pattern, text)]
 
 
+def in_a_row(text, alphabet):
+    """Whether the pseudonyms stand in the order of the real names, which would give those away."""
+    return " ".join(alphabet) in " ".join(re.findall(r"Learner P\d+", text))
+
+
 def numbers(analysis, one):
     tables = analysis.tables_of(one).items()
     return {name: table.frame.select_dtypes("number").to_numpy(float) for name, table in tables}
@@ -107,13 +114,23 @@ def test_links_and_files_keep_every_secret_and_every_number(app, tmp_path, monke
                     for name, table in expected.items():
                         assert found[name] == pytest.approx(table, nan_ok=True), (name, masked is link)
 
-        files = saved(owner, *FILES)
-        shown = files | pages(app, viewer)
+        files, viewed = saved(owner, *FILES), pages(app, viewer)
+        shown = files | viewed
         assert {place: found for place, text in shown.items() if (found := leaks(text))} == {}
         assert holding(shown, rf"(?<![\d.])({SEAT}|File name)\b") == []
         assert holding(files, EXTREMES) == []
+        secret = owner.chosen(Pseudonyms).secret
+        for texts, key in (
+            (files, secret),
+            (viewed, SharedProject.open(store().library, viewer.project.id).link.secret),
+        ):
+            names = pseudonyms(NAMES.values(), key)
+            alphabet = [names[name] for name in sorted(NAMES.values())]
+            assert [place for place, text in texts.items() if in_a_row(text, alphabet)] == []
         assert "Sheet 3" in files["report.html"]
-        own = saved(owner, "recipe.toml", "analysis.py")
+        store().rename(project, "Year 9")
+        own = saved(Scope(owner.query), "recipe.toml", "analysis.py")
+        assert "['earlyzq.csv', 'latezq.csv']" in own["analysis.py"]
         own["named"] = file_content(owner, "report.html", names=True).decode()
         assert holding(own, "fatherzq") == []
         assert NOTE in to_json_plotly(drawn(app, "/learners", one_learner(owner)))

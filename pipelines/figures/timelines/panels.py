@@ -43,7 +43,6 @@ def stacked(
         "traceorder": "normal",
         "itemclick": False,
         "itemdoubleclick": False,
-        "maxheight": 0.4,
     }
     lines = sum(ceil(sum(len(label[:LONGEST_LABEL]) + 8 for label in one.labels) / 80) for one in tracks)
     theme, whole = template(dark=dark), room + AXIS_ROOM + LEGEND_LINE * lines + TOOLS_ROOM * (count > 1)
