@@ -131,6 +131,7 @@ def send_an_hour(address, first_time):
 def main(start):
     print(start.__name__)
     with tempfile.TemporaryDirectory() as folder, start(Path(folder, "data")) as live:
+        time.sleep(SECONDS)  # a server that has just started is still preparing its pages and its worker
         first = time.time() - 2 * HOUR
         _, teacher, project, address = live
         lesson("A new class", *live, first)

@@ -12,7 +12,7 @@ from learnmap.pipelines.logs.limits import MEGABYTE, check_size
 from learnmap.pipelines.logs.reading import read_log
 from learnmap.pipelines.logs.recipe import Recipe
 
-SECONDS_BETWEEN_LOOKS = 0.25
+SECONDS_BETWEEN_LOOKS = 0.1
 MOST_BYTES = 100 * MEGABYTE
 LINES_TO_JUDGE = 20  # a shorter file that cannot be read may just not have enough in it yet
 
