@@ -24,8 +24,12 @@ import numpy as np
 import orjson
 import psutil
 
-from benchmarks.visiting import Visitor, browser_session, hosted_server, jobs_on_board, until
-from learnmap.dashboard.jobs.board import JobBoard
+from benchmarks.visiting import (
+    Visitor,
+    browser_session,
+    cancel_demo_models,
+    hosted_server,
+)
 from learnmap.pipelines.activity.live.sending import Sender
 from learnmap.pipelines.activity.robot import CODES
 
@@ -56,9 +60,7 @@ def local(data):
 def hosted(data):
     """Two web processes, without the demos' models that a new host would now compute."""
     with hosted_server(data, None, web_processes=2) as (server, url):
-        until(lambda: jobs_on_board(data, "task = 'patterns' AND project = 'essay'"))
-        time.sleep(10)
-        JobBoard(data / "jobs-1.sqlite").clear()
+        cancel_demo_models(data)
         teacher = Visitor(browser_session(), url)
         yield server, teacher, *teacher.start_live_class()
 

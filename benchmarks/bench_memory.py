@@ -4,6 +4,7 @@ A visitor opens every tab of the three demos while their models are computed, an
 they upload a simulated Moodle export and fit it: 5,000 events with 512 MB, and 100,000 with 1,024 MB.
 The figure is the peak of the proportional set size (PSS) of all the server's processes.
 `python -m benchmarks.bench_memory 512 --compiled` runs one size, with kernels that are compiled already.
+`--course` leaves the demos out.
 """
 
 import os
@@ -18,7 +19,14 @@ from pyarrow import csv
 from requests.adapters import HTTPAdapter, Retry
 
 from benchmarks.simulated_log import simulated_log
-from benchmarks.visiting import Visitor, browser_session, hosted_server, jobs_on_board, until
+from benchmarks.visiting import (
+    Visitor,
+    browser_session,
+    cancel_demo_models,
+    hosted_server,
+    jobs_on_board,
+    until,
+)
 from learnmap.dashboard.jobs.failures import BROKEN
 from learnmap.dashboard.pages import PAGES
 from learnmap.dashboard.projects.demos import DEMOS
@@ -26,6 +34,7 @@ from learnmap.pipelines.logs.demo.tactics import CLICKS
 
 EVENTS, FEW_EVENTS = 100_000, 5_000
 MEGABYTE = 2**20  # as hosts count it
+DEMO_ROUNDS = ("The demos, while their models are computed", "The demos with their models")
 PATHS = [page.path(section) for page in PAGES for section in page.sections]
 
 
@@ -85,7 +94,9 @@ def main(megabytes):
             visitor = Visitor(browser_session(), url)
             # Like a browser, it tries again on a kept connection that a replaced web process has closed.
             visitor.client.mount("http", HTTPAdapter(max_retries=Retry(1, allowed_methods=None)))
-            for title in ("The demos, while their models are computed", "The demos with their models"):
+            if is_course_alone := "--course" in sys.argv:
+                cancel_demo_models(data)
+            for title in () if is_course_alone else DEMO_ROUNDS:
                 with peak_of(server, title):
                     for demo in DEMOS:
                         browse(visitor, demo)

@@ -51,6 +51,14 @@ def jobs_on_board(data, condition):
         return board.execute(f"SELECT task, project, message FROM jobs WHERE {condition}").fetchall()
 
 
+def cancel_demo_models(data):
+    """Takes a new host's own jobs off its board, once each web process has had time to order them."""
+    until(lambda: jobs_on_board(data, "task = 'patterns' AND project = 'essay'"))
+    time.sleep(10)
+    with closing(sqlite3.connect(data / "jobs-1.sqlite")) as board, board:
+        board.execute("DELETE FROM jobs")
+
+
 def browser_session():
     session = requests.Session()
     session.trust_env = False  # no proxy for loopback

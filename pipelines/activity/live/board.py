@@ -8,6 +8,7 @@ from learnmap.pipelines.activity.live.events import SECOND
 from learnmap.pipelines.activity.live.history import History
 from learnmap.pipelines.activity.settings_files import microseconds
 from learnmap.pipelines.activity.standing import Standing, standing
+from learnmap.pipelines.logs.values import natural_order
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +31,11 @@ class LiveBoard:
 
 def board_at(classroom: Classroom, now: float, *, speed: float = 1) -> LiveBoard:
     """Return the board at `now`, by the receiver's clock, since the clocks of robots disagree."""
-    tiles = [_tile(classroom, history, now, speed) for history in classroom.histories.values()]
+    names = natural_order(list(classroom.histories))
+    tiles = [_tile(classroom, classroom.histories[name], now, speed) for name in names]
     present = [tile for tile in tiles if tile.standing.quiet <= GONE]
     return LiveBoard(
-        tiles=sorted(present, key=lambda tile: (tile.standing.place, tile.learner)),
+        tiles=sorted(present, key=lambda tile: tile.standing.place),
         states=classroom.tracker.rules.labels,
         events=len(classroom),
         unmapped=sorted(classroom.tracker.unmapped),
