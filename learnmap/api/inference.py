@@ -6,19 +6,38 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
+from learnmap.api.labelled import taking_labels
 from learnmap.api.maps import MarkovMap
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference import intervals as bootstrap
 from learnmap.pipelines.inference.comparison import compared_maps as comparison
-from learnmap.pipelines.inference.comparison.compared_maps import MapPair, groups
+from learnmap.pipelines.inference.comparison import paths
+from learnmap.pipelines.inference.comparison.compared_maps import MapPair
 from learnmap.pipelines.inference.comparison.differences import ShareComparison, compare_counts
 from learnmap.pipelines.inference.comparison.groups import Group, Grouping
-from learnmap.pipelines.inference.comparison.paths import compare_paths, frequent_paths
+from learnmap.pipelines.inference.comparison.paths import compare_paths
 from learnmap.pipelines.inference.comparison.periods import Week, weekly
 from learnmap.pipelines.inference.comparison.robustness import Robustness, robustness
-from learnmap.pipelines.inference.intervals import MapIntervals, intervals
-from learnmap.pipelines.inference.maps.centralities import centralities
-from learnmap.pipelines.inference.maps.order import OrderTest, order_test
-from learnmap.pipelines.inference.maps.structure import Communities, LongRun, communities, long_run
+from learnmap.pipelines.inference.intervals import MapIntervals
+from learnmap.pipelines.inference.maps import centralities as central
+from learnmap.pipelines.inference.maps import (
+    centrality_tests,
+    lag,
+    order,
+    structure,
+)
+from learnmap.pipelines.inference.maps import reliability as halves
+from learnmap.pipelines.inference.maps import times as timing
+from learnmap.pipelines.inference.maps.centrality_tests import (
+    CentralityComparison,
+    CentralityStability,
+    compare_centralities,
+)
+from learnmap.pipelines.inference.maps.lag import LagAnalysis
+from learnmap.pipelines.inference.maps.order import OrderTest
+from learnmap.pipelines.inference.maps.reliability import Reliability
+from learnmap.pipelines.inference.maps.structure import Communities, LongRun
+from learnmap.pipelines.inference.maps.times import TimeComparison, Times, compare_times
 from learnmap.pipelines.text.names import quoted
 
 if TYPE_CHECKING:
@@ -27,28 +46,40 @@ if TYPE_CHECKING:
     from learnmap.pipelines.figures.maps.scene import Layout
 
 __all__ = [
+    "CentralityComparison",
+    "CentralityStability",
     "Communities",
     "Comparison",
     "Group",
     "Grouping",
+    "LagAnalysis",
     "LongRun",
     "MapIntervals",
     "MapPair",
     "OrderTest",
+    "Reliability",
     "Robustness",
     "ShareComparison",
+    "TimeComparison",
+    "Times",
     "Week",
     "centralities",
+    "centrality_stability",
     "communities",
     "compare",
+    "compare_centralities",
     "compare_counts",
     "compare_paths",
+    "compare_times",
     "frequent_paths",
     "groups",
     "intervals",
+    "lag_analysis",
     "long_run",
     "order_test",
+    "reliability",
     "robustness",
+    "times",
     "weekly",
 ]
 
@@ -107,4 +138,15 @@ def _drawable(compute: Callable[Arguments, comparison.Comparison]) -> Callable[A
     return drawable
 
 
-compare = _drawable(comparison.compare)
+compare = taking_labels(_drawable(comparison.compare))
+groups = taking_labels(comparison.groups)
+frequent_paths = taking_labels(paths.frequent_paths)
+intervals = taking_labels(bootstrap.intervals)
+centralities = taking_labels(central.centralities)
+centrality_stability = taking_labels(centrality_tests.centrality_stability)
+communities = taking_labels(structure.communities)
+long_run = taking_labels(structure.long_run)
+order_test = taking_labels(order.order_test)
+lag_analysis = taking_labels(lag.lag_analysis)
+reliability = taking_labels(halves.reliability)
+times = taking_labels(timing.times)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
+from learnmap.api.labelled import Labelled, as_sequences
 from learnmap.pipelines.checking import checked
 from learnmap.pipelines.disk import write_file
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.maps.edge_evidence import EdgeEvidence, edge_evidence
 from learnmap.pipelines.logs.navigation import through_navigation
-from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
 from learnmap.pipelines.privacy.mask import Mask
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from learnmap.pipelines.figures.maps.scene import Scene
 
-__all__ = ["Map", "MarkovMap", "markov", "save_chart"]
+__all__ = ["Map", "MarkovMap", "as_sequences", "markov", "save_chart"]
 
 
 class MarkovMap(MarkovModel):
@@ -69,9 +69,10 @@ class MarkovMap(MarkovModel):
         return notebook_html([Map(self._scene, self.sequences.log)])
 
 
-def markov(sessions: Sequences, *, skip_navigation: bool = False) -> MarkovMap:
+def markov(sessions: Labelled, *, skip_navigation: bool = False) -> MarkovMap:
     """Fit the first-order Markov model. In a notebook the result shows its map.
 
+    In place of sessions it takes tactics, weekly states, hidden states, activity states or patterns.
     With `skip_navigation`, Quiz → Course page → Forum counts as Quiz → Forum.
 
     >>> import learnmap as lm
@@ -80,7 +81,7 @@ def markov(sessions: Sequences, *, skip_navigation: bool = False) -> MarkovMap:
     0.75
     >>> model.save("map.svg")
     """
-    model = MarkovMap(sessions)
+    model = MarkovMap(as_sequences(sessions))
     return MarkovMap(through_navigation(model.sequences)) if skip_navigation else model
 
 

@@ -16,6 +16,7 @@ from learnmap.pipelines.analyses.core.model_methods import Chooser, Modelling, a
 from learnmap.pipelines.analyses.patterns import about_patterns
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison
+from learnmap.pipelines.inference.tactics.matching import Partition
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.model import Scored
@@ -53,7 +54,9 @@ def methods(*results: object) -> str:
 def _with_sources(result: object) -> list[Any]:
     """List a result after those that it was made from."""
     if isinstance(result, Strategies):
-        return [result.clusters, result]
+        return [*_with_sources(result.clusters), result]
+    if isinstance(result, Clusters) and isinstance(result.source, Partition):
+        return [result.source]
     return [result.labels, result] if isinstance(result, HiddenActivity) else [result]
 
 

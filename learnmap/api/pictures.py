@@ -11,7 +11,14 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
-from learnmap.api.inference import Comparison
+from learnmap.api.inference import (
+    CentralityComparison,
+    CentralityStability,
+    Comparison,
+    LagAnalysis,
+    Reliability,
+    Times,
+)
 from learnmap.api.maps import MarkovMap, save_chart
 from learnmap.api.tactics import Clusters, clusters
 from learnmap.api.timelines import HiddenStates, hidden_states, index_plot, states_plot, timelines
@@ -23,6 +30,8 @@ from learnmap.pipelines.figures.charts import (
     activity_charts,
     cluster_charts,
     comparison_charts,
+    evidence_charts,
+    outcome_charts,
     pattern_plots,
 )
 from learnmap.pipelines.figures.charts.activity_plot import fading_plot
@@ -31,12 +40,14 @@ from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.charts.state_charts import emission_heat_map
 from learnmap.pipelines.figures.maps import evidence_figures
 from learnmap.pipelines.figures.maps.comparison_maps import pair_scene
+from learnmap.pipelines.figures.maps.tested_maps import lag_scene, stable_scene
 from learnmap.pipelines.figures.state_colours import colours_for_states
 from learnmap.pipelines.figures.term import course_charts, week_charts
 from learnmap.pipelines.figures.term.attention_chart import attention_chart
 from learnmap.pipelines.figures.timelines import sequence_plots
 from learnmap.pipelines.figures.timelines.learner_rows import timeline_plot
-from learnmap.pipelines.figures.timelines.tracks import Track, action_track
+from learnmap.pipelines.figures.timelines.sections import sectioned_plot
+from learnmap.pipelines.figures.timelines.tracks import Track
 from learnmap.pipelines.inference.comparison.compared_maps import MapPair
 from learnmap.pipelines.inference.comparison.differences import ShareComparison, SharePair
 from learnmap.pipelines.inference.comparison.groups import Group, Grouping
@@ -45,13 +56,13 @@ from learnmap.pipelines.inference.fading import Fading
 from learnmap.pipelines.inference.intervals import MapIntervals
 from learnmap.pipelines.inference.maps.order import OrderTest
 from learnmap.pipelines.inference.maps.structure import Communities, LongRun
+from learnmap.pipelines.inference.outcomes.outcomes import Outcomes
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades
 from learnmap.pipelines.inference.term.attention import Attention
 from learnmap.pipelines.inference.term.course import Course
 from learnmap.pipelines.inference.term.hindsight import Hindsight
 from learnmap.pipelines.inference.term.weeks import Weeks
-from learnmap.pipelines.inference.timelines.rows import Positions, Rows
-from learnmap.pipelines.logs.sequences import Sequences
+from learnmap.pipelines.inference.timelines.rows import Rows
 from learnmap.pipelines.mining.conformance import Conformance
 from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.results.fitted import Selection
@@ -112,19 +123,34 @@ def _long_run(found: LongRun) -> Figure:
     return evidence_figures.long_run_bars(found.stationary, MarkovMap(found.sequences).frequencies)
 
 
+draw.register(LagAnalysis, lambda found: Map(lag_scene(found), found.sequences.log))
+draw.register(
+    Reliability,
+    lambda found: Map(stable_scene(MarkovMap(found.sequences)._scene, found), found.sequences.log),
+)
+draw.register(CentralityStability, evidence_charts.dropping_plot)
+draw.register(Times, evidence_charts.times_plot)
+
 # Groups
+
+
+@draw.register
+def _outcomes(found: Outcomes, *, measure: str | None = None) -> Figure:
+    return outcome_charts.scatter_chart(found, measure) if measure else outcome_charts.measures_chart(found)
+
 
 draw.register(
     Group,
     lambda group: Map(replace(group.model._scene, title=group.name), group.sequences.log, (group.name,)),
 )
-draw.register(Grouping, lambda groups: _in_sections(groups.sequences, groups.group, groups.names))
+draw.register(Grouping, lambda groups: sectioned_plot(groups.sequences, groups.group, groups.names))
 draw.register(Comparison, lambda comparison: comparison._difference(comparison.main))
 draw.register(
     MapPair, lambda pair: Map(pair_scene(pair, layout=None), pair.first.sequences.log, pair.grouping)
 )
 draw.register(SharePair, lambda pair: comparison_charts.difference_plot(pair, pair.table))
 draw.register(ShareComparison, lambda comparison: draw(comparison.main))
+draw.register(CentralityComparison, evidence_charts.centrality_difference_plot)
 draw.register(Robustness, comparison_charts.robustness_grid)
 
 # Models
@@ -157,7 +183,7 @@ def _scored(scored: Scored, *, cluster: Cluster = None) -> Map | Figure:
 @draw.register
 def _clusters(found: Clusters, *, cluster: Cluster = None) -> Map | Figure:
     if cluster is None and len(found.names) > 1:
-        return _in_sections(found.sequences, found.codes, found.names)
+        return sectioned_plot(found.sequences, found.codes, found.names)
     return found.map(cluster or 0)
 
 
@@ -242,16 +268,3 @@ def _worth(worth: Worth) -> Figure:
 def _dots(labels: list[str], values: pd.Series, title: str, number_format: str) -> Figure:
     table = pd.DataFrame({"value": values, "low": np.nan, "high": np.nan})
     return forest_plot(table, labels, title=title, value="value", reference=None, number_format=number_format)
-
-
-def _in_sections(sequences: Sequences, section: Positions, names: tuple[str, ...]) -> Figure:
-    """Draw a row for each session, under the name of its section. A negative section is left out."""
-    sequences, section = sequences.select(section >= 0), section[section >= 0]
-    order = by_start(sequences.codes, sequences.offsets)
-    sizes = np.bincount(section, minlength=len(names)).tolist()
-    rows = Rows(
-        offsets=sequences.offsets,
-        order=order[np.argsort(section[order], kind="stable")],
-        sections=tuple((name, size) for name, size in zip(names, sizes, strict=True) if size),
-    )
-    return sequence_plots.index_plot([action_track(sequences)], rows, height=480)

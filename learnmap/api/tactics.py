@@ -1,29 +1,33 @@
 """Named clusters, study tactics and strategies, and whose activity has fallen off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learnmap.api.drawing import Map, notebook_html
+from learnmap.api.labelled import Labelled, as_sequences
 from learnmap.api.maps import MarkovMap
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.fading import Fading, fading
 from learnmap.pipelines.inference.tactics import clusters as naming
 from learnmap.pipelines.inference.tactics.clusters import propose_clusters
+from learnmap.pipelines.inference.tactics.matching import Matching, Method, partition
 from learnmap.pipelines.inference.tactics.strategies import Strategies, StrategyGrades, strategies
 from learnmap.pipelines.logs.sequences import Sequences
 
 if TYPE_CHECKING:
     from learnmap.pipelines.models.model import Model
     from learnmap.pipelines.models.results.fitted import Fit, Selection
+    from learnmap.pipelines.models.similarity.distances import Costs, Indel
 
 __all__ = [
     "Clusters",
     "Fading",
     "Strategies",
     "StrategyGrades",
+    "cluster_sequences",
     "clusters",
     "fading",
     "propose_clusters",
@@ -50,9 +54,9 @@ class Clusters(naming.Clusters):
         from learnmap.pipelines.figures.maps.state_graph import state_scene
 
         position, everyone = self.position(cluster), self._everyone
-        if self.fit.model.hidden and difference:
+        if self.source.model.hidden and difference:
             raise LearnmapError("The class's map has no hidden states to differ from. Leave out difference.")
-        if self.fit.model.hidden:
+        if self.source.model.hidden:
             return Map(state_scene(self.fit, position), self.sequences.log)
         if difference:
             return Map(
@@ -120,3 +124,28 @@ def tactics(
     )
     named = naming.clusters(selection.best)
     return Clusters(named.fit, named.names, selection if len(selection.fits) > 1 else None)
+
+
+def cluster_sequences(
+    sequences: Labelled,
+    *,
+    method: Method = "ward",
+    clusters: int | Iterable[int] | None = None,
+    costs: "Costs" = "transitions",
+    indel: "Indel" = 1.0,
+    normalise: bool = True,
+    names: Sequence[str] | None = None,
+) -> Clusters:
+    """Cluster sequences by "ward" or "pam", on the optimal-matching distances of `lm.distances`.
+
+    Of several numbers of `clusters`, 2 to 6 by default, it takes the one with the best mean silhouette.
+    Without `normalise`, sequences of unequal length are mostly sorted by their length.
+
+    >>> import learnmap as lm
+    >>> found = lm.cluster_sequences(lm.sequences(["aaab", "aaaa", "aaba", "cccc", "ccbc"]), method="pam")
+    >>> found.sizes["count"].tolist()
+    [3, 2]
+    """
+    matching = Matching(method=method, costs=costs, indel=indel, normalise=normalise)
+    named = naming.clusters(partition(as_sequences(sequences), matching, clusters), names)
+    return Clusters(named.source, named.names)

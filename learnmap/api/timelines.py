@@ -8,6 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from learnmap.api.drawing import Map, notebook_html, on_paper
+from learnmap.api.labelled import Labelled, as_sequences, taking_labels
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.charts import state_charts
 from learnmap.pipelines.figures.maps.state_graph import COMBINE_BELOW, state_scene
@@ -16,11 +17,12 @@ from learnmap.pipelines.figures.timelines.decoded import Decoded, decode
 from learnmap.pipelines.figures.timelines.learner_rows import Axis, busy_timeline_plot, timeline_plot
 from learnmap.pipelines.figures.timelines.tracks import Track, action_track
 from learnmap.pipelines.inference.states import propose_states
+from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.inference.timelines.row_order import SIMILARITY, START, sorted_rows
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.model import Scored
 from learnmap.pipelines.models.results.fitted import Selection
-from learnmap.pipelines.models.similarity.distances import distances
+from learnmap.pipelines.models.similarity.distances import distances as between
 from learnmap.pipelines.result import Result
 
 __all__ = [
@@ -118,30 +120,37 @@ def hidden_states(fit: Scored | Selection, names: Sequence[str] | None = None) -
     return HiddenStates(fitted, decoded if names is None else decoded.named(names), selection)
 
 
-def index_plot(source: Sequences | HiddenStates, *, sort: str = START) -> Figure:
-    """Draw a row for each session.
+def index_plot(source: Labelled, *, sort: str = START) -> Figure:
+    """Draw a row for each session or, for tactics and weekly states, for each learner.
 
     `sort` is "start", "similarity", "first active" or a learners' attribute.
     """
     sequences, tracks = _tracks(source)
-    rows = sorted_rows(sequences, tracks[0].codes, per="session", sort=sort)
+    by_learner = sequences.log.labelling and sequences.log.labelling.is_by_learner
+    rows = sorted_rows(sequences, tracks[0].codes, per="learner" if by_learner else "session", sort=sort)
     return on_paper(sequence_plots.index_plot(tracks, rows), sequences)
 
 
 def timelines(
-    source: Sequences | HiddenStates, *, by: Axis = "clock", sort: str = SIMILARITY, all_days: bool = False
+    source: Labelled, *, by: Axis = "clock", sort: str = SIMILARITY, all_days: bool = False
 ) -> Figure:
     """Draw a row for each learner, by "clock" or by "step". `sort` is as in `index_plot`.
 
     Stray visits long before or after the course are counted under the axis, and drawn only with `all_days`.
     """
+    if isinstance(source, Clusters) and by == "clock":
+        from learnmap.pipelines.analyses.core.labelled import clusters_of_events
+
+        source = clusters_of_events(source)
     sequences, tracks = _tracks(source)
+    if sequences.log.labelling and sequences.log.labelling.is_by_learner:
+        by = "step"  # a session or a week has a start, but no end
     rows = sorted_rows(sequences, tracks[0].codes, per="learner", sort=sort)
     plot = timeline_plot if all_days else busy_timeline_plot
     return on_paper(plot(sequences, tracks, rows, by=by), sequences)
 
 
-def distribution_plot(source: Sequences | HiddenStates, *, cluster: int | str | None = None) -> Figure:
+def distribution_plot(source: Labelled, *, cluster: int | str | None = None) -> Figure:
     """Draw the mix of actions, and of any hidden states, at each step of a session.
 
     With a mixture of hidden Markov models, `cluster` keeps the sessions that most probably belong to it.
@@ -168,9 +177,12 @@ def states_plot(selection: Selection) -> Figure:
     )
 
 
-def _tracks(source: Sequences | HiddenStates) -> tuple[Sequences, list[Track]]:
+def _tracks(source: Labelled) -> tuple[Sequences, list[Track]]:
     if isinstance(source, HiddenStates):
         return source.fit.sequences, source._decoded.tracks
-    if not isinstance(source, Sequences) or not len(source):
+    if not isinstance(source, Sequences | Result) or not len(sequences := as_sequences(source)):
         raise LearnmapError("There are no sequences to draw. Pass log.sessions(), or lm.hidden_states(fit).")
-    return source, [action_track(source)]
+    return sequences, [action_track(sequences)]
+
+
+distances = taking_labels(between)

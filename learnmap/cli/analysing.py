@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
 
 from learnmap.cli.options import Inputs
 from learnmap.cli.output import print_json, print_lines
@@ -12,6 +14,12 @@ if TYPE_CHECKING:
     from learnmap.pipelines.analyses.core.analysis import Analysis
     from learnmap.pipelines.analyses.core.definition import Reporter
     from learnmap.pipelines.analyses.core.plan import Plan
+    from learnmap.pipelines.analyses.labels import LabelMaps
+
+Of = Annotated[
+    Literal["tactics", "weeks", "states", "activity", "patterns"] | None,
+    Option(help="Map these in place of the actions."),
+]
 
 
 def show(inputs: Inputs, name: str, **options: Any) -> "Analysis":
@@ -32,6 +40,20 @@ def show(inputs: Inputs, name: str, **options: Any) -> "Analysis":
     else:
         print_lines(one.as_text(analysis.require(one), analysis))
     return analysis
+
+
+def labelled(analysis: "Analysis", of: str, *, compared: bool) -> "LabelMaps":
+    """Find tactics, states or patterns, and return their map. It is `compared` between the plan's groups."""
+    from learnmap.pipelines.analyses.compare import COMPARE
+    from learnmap.pipelines.analyses.labels import LABELS
+
+    plan = analysis.plan.asking(LABELS, of=of)
+    plan = plan.asking(plan.of(LABELS).source)
+    if not compared:
+        plan = replace(plan, tables={name: one for name, one in plan.tables.items() if name != COMPARE.name})
+    outcomes = {name: one for name, one in analysis.outcomes.items() if compared or name != COMPARE.name}
+    with progress_bar() as reporter:
+        return replace(analysis, plan=plan, outcomes=outcomes, reporter=reporter).require(LABELS)
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from learnmap.cli.analysing import analysis_for, given, plan_of, progress_bar
+from learnmap.cli.analysing import analysis_for, given, plan_of, progress_bar, show
 from learnmap.cli.options import Inputs, Names, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.errors import LearnmapError
@@ -57,11 +57,22 @@ def command(
     cluster: Annotated[
         str | None, Option(metavar="tcp://HOST:8786", help="A Dask scheduler to run on. It must be trusted.")
     ] = None,
+    matching: Annotated[
+        Literal["ward", "pam"] | None,
+        Option(help="Fit no model, but cluster by optimal-matching distances. --clusters may give a number."),
+    ] = None,
     output: Annotated[Path | None, output_option("Save the model as JSON.")] = None,
     names: Names = False,
 ) -> None:
     """Find clusters of sequences, hidden states, or both."""
     inputs.check_outputs(output)
+    if matching:
+        if output or states or covariates or channels or per or weights or not (clusters or "0").isdecimal():
+            raise LearnmapError(
+                "--matching has no model to set or save. It takes only one number of --clusters."
+            )
+        show(inputs, "matching", method=matching, count=clusters and int(clusters))
+        return
     options = given(
         clusters=_counts(clusters, "--clusters"),
         covariates=covariates,

@@ -1,14 +1,17 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
-from learnmap.cli.analysing import plan_of
+from learnmap.cli.analysing import Of, analysis_for, labelled, plan_of
 from learnmap.cli.options import Inputs, Names, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
+from learnmap.pipelines.errors import LearnmapError
 
 if TYPE_CHECKING:
+    from learnmap.api.drawing import Map
     from learnmap.pipelines.models.markov import MarkovModel
 
 PANEL = "The picture"
@@ -43,16 +46,44 @@ def command(
     skip_navigation: Annotated[
         bool, typer.Option("--skip-navigation", help="Count Quiz, Course page, Forum as Quiz, Forum.")
     ] = False,
+    of: Of = None,
+    check: Annotated[
+        Literal["lag", "reliability", "centrality-stability", "times"] | None,
+        typer.Option(help="Print this in place of the map. With lag or reliability, -o saves its map."),
+    ] = None,
+    repeats: Annotated[
+        bool | None, typer.Option("--repeats/--no-repeats", help="Whether --check lag counts repeats.")
+    ] = None,
     names: Names = False,
 ) -> None:
     """The first-order Markov map: what learners do next."""
     inputs.check_outputs(output)
     from learnmap.api.maps import markov
 
-    model = markov(inputs.read().sessions(), skip_navigation=skip_navigation)
+    if repeats is not None and check != "lag":
+        raise LearnmapError("--repeats and --no-repeats are options of --check lag.")
+    if output and check in ("centrality-stability", "times"):
+        raise LearnmapError(f"--check {check} has no map to save. Leave out -o.")
+    plan = plan_of(inputs)
+    analysis = analysis_for(inputs, plan) if of or check else None
+    if analysis and of:
+        sessions = labelled(analysis, of, compared=False).model.sequences
+    else:
+        sessions = analysis.sessions if analysis else inputs.read().sessions()
+    sessions.log.require_order()
+    model = markov(sessions, skip_navigation=skip_navigation)
+    drawn, printed = model.plot, None
+    if analysis and check:
+        from learnmap.pipelines.analyses.core.definition import definition
+
+        one = definition(check)
+        asked = analysis.plan.asking(one, **({} if repeats is None else {"repeats": repeats}))
+        analysis = replace(analysis, sessions=model.sequences, plan=asked, outcomes={})
+        found = analysis.require(one)
+        drawn, printed = found.plot, (one.as_json(found, analysis), one.as_text(found, analysis))
     if output:
-        plan = plan_of(inputs)
-        view = plan.view_changes("class", model._scene) | plan.figures.model_dump(exclude_defaults=True)
+        picture = cast("Map", drawn())
+        view = plan.view_changes("class", picture._scene) | plan.figures.model_dump(exclude_defaults=True)
         options = {
             "layout": layout,
             "measure": measure,
@@ -62,10 +93,14 @@ def command(
         }
         if layout not in (None, view.get("layout", "network")):  # nodes were dragged in another layout
             view.pop("positions", None)
-        model.save(
+        picture.save(
             output, names=names, **view | {name: one for name, one in options.items() if one is not None}
         )
-    if inputs.as_json:
+    if printed and inputs.as_json:
+        print_json(printed[0])
+    elif printed:
+        print_lines(printed[1])
+    elif inputs.as_json:
         print_json(
             {
                 "actions": model.actions,

@@ -17,16 +17,13 @@ NO_ROW = -1  # of a step that is no event of the log, such as a week away
 
 
 def labelled_events(
-    sessions: Sequences,
-    codes: Positions,
-    names: tuple[str, ...],
-    labelling: Labelling,
-    at: Positions | None = None,
+    labelling: Labelling, codes: Positions, names: tuple[str, ...], at: Positions | None = None
 ) -> Sequences:
-    """Return sequences with a step for each event of `sessions`, or for those `at` these positions.
+    """Return sequences with a step for each labelled event, or for those `at` these positions.
 
     `codes` holds the label of each step, as a position in `names` or MISSING.
     """
+    sessions = labelling.sessions
     at = np.arange(len(sessions.codes)) if at is None else at
     steps = sessions.log.events.iloc[sessions.rows[at]]
     session = np.searchsorted(sessions.offsets, at, side="right")
@@ -39,7 +36,7 @@ def labelled_steps(
     steps: pd.DataFrame, codes: Positions, names: tuple[str, ...], labelling: Labelling
 ) -> Sequences:
     """The same from a table like a log's `events`, in which a new `learner` or `case` starts a sequence."""
-    source = labelling.source
+    source = labelling.sessions.log
     events = steps.assign(action=pd.Categorical.from_codes(codes, pd.Index(names)))
     return replace(
         source,
@@ -52,4 +49,4 @@ def labelled_steps(
 
 def source_of(log: EventLog) -> EventLog:
     """Return the log of actions behind a log of labels, or else the log itself."""
-    return log.labelling.source if log.labelling else log
+    return log.labelling.sessions.log if log.labelling else log

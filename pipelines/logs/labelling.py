@@ -6,16 +6,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from learnmap.pipelines.logs.event_log import EventLog
+    from learnmap.pipelines.logs.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Labelling:
-    source: "EventLog"  # the log of actions
+    sessions: "Sequences"  # of actions, which were labelled
     noun: str  # in place of "action"
     step: str = "event"  # what has one label
     is_by_learner: bool = False  # a sequence runs through a learner's whole course, not through a session
     colours: tuple[str, ...]  # one for each label, as in its other figures
+
+    @property
+    def sentence(self) -> str:
+        """Say how the labels were made into sequences."""
+        whole = "learner" if self.is_by_learner else "session"
+        return f"Each {whole} is one sequence, with a step for the {self.noun} of each {self.step}."
 
     def worded(self, text: str, names: Iterable[str] = ()) -> str:
         """Return a text about actions as one about these labels. `names` and all in quotes stay."""

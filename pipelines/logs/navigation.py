@@ -26,6 +26,8 @@ def navigation_actions(events: Sequences | EventLog) -> tuple[str, ...]:
     that renaming one or choosing another level of action coding changes nothing.
     """
     log = events.log if isinstance(events, Sequences) else events
+    if log.labelling:  # a tactic or a state may be named after such an action
+        return ()
     found = np.array([_names_navigation(action) for action in log.actions], bool)
     if column := log.report.levels.get("category"):
         actions = log.events["action"].cat.codes.to_numpy()

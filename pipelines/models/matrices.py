@@ -33,10 +33,6 @@ class Matrices(Result):
     state_names: tuple[str, ...] | None = None  # of `all_states`
 
     @property
-    def layout(self) -> Shape:
-        return self.shape
-
-    @property
     def hidden(self) -> bool:
         return len(self.shape.symbols) > 0
 

@@ -31,7 +31,7 @@ SHORT_NUMBER = re.compile(r"\d{1,3}")
 def shown_labels(log: EventLog, column: str, words: PrivateWords) -> dict[str, str]:
     """Each label in a column of the log's events, with what stands for it. No two become one."""
     if column == "action" and log.labelling:
-        actions = shown_labels(log.labelling.source, column, words)
+        actions = shown_labels(log.labelling.sessions.log, column, words)
         return made_names(log.actions, log.labelling.noun.capitalize(), actions, words)
     labels = distinct(log.events[column])[1].astype("str").tolist()
     source = log.report.columns.get(column, column) if column == "action" else column

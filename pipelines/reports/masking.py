@@ -18,6 +18,7 @@ from learnmap.pipelines.analyses.core.analysis import Analysis, NotRunError, cal
 from learnmap.pipelines.analyses.core.definition import AnyDefinition, definition, definitions
 from learnmap.pipelines.analyses.core.settings import Settings
 from learnmap.pipelines.analyses.flowchart import FLOWCHART
+from learnmap.pipelines.analyses.matching import MATCHING
 from learnmap.pipelines.analyses.patterns import PATTERNS
 from learnmap.pipelines.analyses.robustness import ROBUSTNESS
 from learnmap.pipelines.analyses.states import STATES
@@ -47,6 +48,7 @@ def anonymous(real: Analysis, secret: str) -> Analysis:
         COMPARE: partial(relabelling.comparison, mask),
         ROBUSTNESS: partial(relabelling.robustness, mask),
         CLUSTERS: partial(relabelling.selection, mask),
+        MATCHING: lambda found: found,
         STATES: partial(relabelling.selection, mask),
         ACTIVITY: lambda found: relabelling.labels(replace(mask, real=found.sessions.log), found),
         ACTIVITY_HIDDEN: lambda found: found,  # it knows only the nine robot actions and their pace

@@ -78,6 +78,9 @@ def _about(one: AnyDefinition, result: object, analysis: Analysis) -> str:
 def about_data(sessions: Sequences, coding: Coding, *, simulated: bool) -> Iterator[str]:
     """`coding` is given, because a log with pseudonyms has lost its own."""
     log, report, cut = sessions.log, sessions.report, sessions.cut
+    if log.labelling:
+        yield log.labelling.sentence
+        return
     span = f", with events from {log.first:%Y-%m-%d} to {log.last:%Y-%m-%d}" if log.first else ""
     yield f"The data were {counted(report.rows, 'row')} of {report.title}{span}."
     if simulated:

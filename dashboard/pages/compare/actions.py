@@ -5,10 +5,13 @@ from typing import Any
 import pandas as pd
 
 from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.on_request import requested
 from learnmap.dashboard.components.parts import card, columns, lead
 from learnmap.dashboard.pages.compare.current import current_pair
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import Scope
+from learnmap.pipelines.analyses.centrality_differences import CENTRALITY_DIFFERENCES
+from learnmap.pipelines.analyses.time_differences import TIME_DIFFERENCES
 from learnmap.pipelines.figures.charts.comparison_charts import difference_plot, share_bars
 from learnmap.pipelines.inference.comparison.sentences import about_shares, without_p
 
@@ -46,4 +49,10 @@ def render(scope: Scope) -> list[Any]:
             title="How do sessions start?",
             about="The first action of a session. These shares are tested with the map.",
         ),
+        requested(
+            scope,
+            TIME_DIFFERENCES,
+            "Time on each action and transition. A stay is long if it is over the median of all groups.",
+        ),
+        requested(scope, CENTRALITY_DIFFERENCES, "Tests of each action's centralities between the groups."),
     ]

@@ -6,7 +6,9 @@ from dash import Input, Output, callback, html
 
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
+from learnmap.dashboard.components.on_request import is_asked_for
 from learnmap.dashboard.components.parts import card, folded, hint, lead
+from learnmap.dashboard.pages.compare import labels
 from learnmap.dashboard.pages.compare.current import (
     DIFFERENCE_MAP,
     GROUP_MAP,
@@ -18,6 +20,7 @@ from learnmap.dashboard.pages.compare.current import (
 from learnmap.dashboard.pages.compare.learners import learner_details
 from learnmap.dashboard.pages.compare.tables import numbers
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.labels import LABELS
 from learnmap.pipelines.figures.charts.comparison_charts import MOST_ROWS, difference_plot
 from learnmap.pipelines.figures.maps.picture import shown_edges
 from learnmap.pipelines.inference.comparison.sentences import about_method, about_sizes, without_p
@@ -26,12 +29,18 @@ INVITATION = "Click an arrow to see each learner's own value."
 
 
 def render(scope: Scope) -> list[Any]:
+    if is_asked_for(scope, LABELS):
+        return labels.render(scope)
     comparison, pair = required_comparison(scope), current_pair(scope)
     sentences = comparison.sentences_on(pair)
     verdict, *findings = map(without_p, sentences)
     verdicts = [one for one in sentences if one != without_p(one)]
     return [
-        lead([html.Strong(verdict), " ", about_sizes(pair, verdict)], map_downloads(scope, DIFFERENCE_MAP)),
+        lead(
+            [html.Strong(verdict), " ", about_sizes(pair, verdict)],
+            labels.choice(scope),
+            map_downloads(scope, DIFFERENCE_MAP),
+        ),
         html.Div(card(map_widget(scope, DIFFERENCE_MAP), _not_drawn(scope)), className="compare-map"),
         clicked_edge(),
         card(

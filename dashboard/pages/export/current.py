@@ -5,6 +5,7 @@ from dataclasses import replace
 from learnmap.dashboard.analyses import analysis_of
 from learnmap.dashboard.components.chart import FigureChoices
 from learnmap.dashboard.components.map_panel import SceneBuilder, saved_view
+from learnmap.dashboard.components.on_request import is_asked_for
 from learnmap.dashboard.pages.clusters import maps as cluster_maps
 from learnmap.dashboard.pages.clusters.current import found_clusters
 from learnmap.dashboard.pages.compare.current import (
@@ -47,7 +48,8 @@ def current_recipe(scope: Scope) -> Recipe:
 
 def current_plan(scope: Scope) -> Plan:
     analysis = analysis_of(scope)
-    asked = (one for one in definitions() if one.always or analysis.result(one) is not None)
+    offered = (one for one in definitions() if not one.on_request or is_asked_for(scope, one))
+    asked = (one for one in offered if one.always or analysis.result(one) is not None)
     return Plan(
         tables={one.name: one.for_recipe(analysis.settings(one), analysis) for one in asked},
         figures=FigureStyle(**dict(scope.chosen(FigureChoices))),

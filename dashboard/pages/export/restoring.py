@@ -2,6 +2,7 @@
 
 from learnmap.dashboard.analyses import keep_settings
 from learnmap.dashboard.components.chart import FigureChoices
+from learnmap.dashboard.components.on_request import ask_for
 from learnmap.dashboard.components.rule_editor import EditedRules
 from learnmap.dashboard.pages.activity.labelled import EDITOR
 from learnmap.dashboard.pages.data.robot import ChosenMapping
@@ -20,6 +21,8 @@ def restore(scope: Scope, plan: Plan) -> None:
             scope.choose(EditedRules(used={EDITOR.name: settings.rules} if settings.rules else {}))
         else:
             keep_settings(scope, definition(name), settings.changed(skip=False))
+        if definition(name).on_request:
+            ask_for(scope, definition(name), wanted=not settings.skip)
     scope.choose(FigureChoices(**dict(plan.figures)))
     scope.choose(ShownChoices(shown=plan.shown))
     for kind, view in plan.maps.items():

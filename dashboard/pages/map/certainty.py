@@ -10,6 +10,7 @@ from learnmap.dashboard.analyses import (
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.on_request import requested
 from learnmap.dashboard.components.parts import aria, card, folded, lead, notice
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.choices import EvidenceChoices
@@ -17,11 +18,16 @@ from learnmap.dashboard.pages.map.class_map import INTERVAL_MAP, class_scene
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.intervals import INTERVALS
+from learnmap.pipelines.analyses.reliability import RELIABILITY
 from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, interval_scene
 from learnmap.pipelines.figures.maps.scene import Scene
+from learnmap.pipelines.figures.maps.tested_maps import stable_scene
 from learnmap.pipelines.inference.intervals import MapIntervals
 from learnmap.pipelines.inference.maps.sentences import about_intervals
+
+STABLE_MAP = "stable-edges"
+ABOUT_RELIABILITY = "Which arrows survive when learners are drawn anew, and the map's split-half reliability."
 
 
 def class_intervals(scope: Scope) -> MapIntervals:
@@ -54,7 +60,17 @@ def render(scope: Scope) -> list[Any]:
             about="Lines are 95% intervals. They come from drawing whole learners at random, so a step that "
             "only a few learners take has a wide one.",
         ),
+        requested(scope, RELIABILITY, ABOUT_RELIABILITY, _stable_edges),
     ]
+
+
+@map_kind(STABLE_MAP)
+def stable_map(scope: Scope, part: str = "") -> Scene:
+    return stable_scene(class_scene(scope, ""), required(scope, RELIABILITY))
+
+
+def _stable_edges(scope: Scope, _: object) -> Any:
+    return html.Div([map_widget(scope, STABLE_MAP), map_downloads(scope, STABLE_MAP)])
 
 
 def _exits(scope: Scope, source: str) -> Any:

@@ -11,6 +11,7 @@ from learnmap.dashboard.analyses import (
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
+from learnmap.dashboard.components.on_request import requested
 from learnmap.dashboard.components.parts import aria, card, folded, hint, lead
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.choices import EvidenceChoices
@@ -18,6 +19,8 @@ from learnmap.dashboard.pages.map.class_map import COMMUNITY_MAP, class_model, c
 from learnmap.dashboard.pages.map.picture import clicked_edge
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.centralities import CENTRALITIES
+from learnmap.pipelines.analyses.centrality_stability import ABOUT_DROPPING, CENTRALITY_STABILITY
+from learnmap.pipelines.figures.charts.evidence_charts import dropping_plot
 from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.maps.evidence_figures import MOST_ACTIONS, community_scene
 from learnmap.pipelines.figures.maps.scene import Scene
@@ -64,6 +67,14 @@ def render(scope: Scope) -> list[Any]:
             folded("All the numbers", table(numbers, "centralities", digits=4)),
             title="Which actions hold the map together?",
             actions=choice,
+        ),
+        requested(
+            scope,
+            CENTRALITY_STABILITY,
+            "The case-dropping stability of the centralities, and tests of the differences between actions.",
+            lambda scope, found: html.Div(
+                [chart(dropping_plot(found, dark=scope.dark), "dropping"), hint(ABOUT_DROPPING)]
+            ),
         ),
         card(
             map_widget(scope, COMMUNITY_MAP),

@@ -6,11 +6,14 @@ import pandas as pd
 from dash import Input, Output, callback, html
 
 from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.on_request import requested
 from learnmap.dashboard.components.parts import card, folded, lead, wide
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_model
 from learnmap.dashboard.pages.map.edge_details import model_edge_details
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
+from learnmap.pipelines.analyses.times import TIMES
+from learnmap.pipelines.figures.charts.evidence_charts import times_plot
 from learnmap.pipelines.figures.charts.heat_map import transition_heat_map
 
 START = "(start of a session)"
@@ -52,6 +55,12 @@ def render(scope: Scope) -> list[Any]:
             folded("Fit of the model", html.P(fit)),
             title="Probabilities",
             about="An empty row is an action that nothing followed.",
+        ),
+        requested(
+            scope,
+            TIMES,
+            "The seconds from each event to the next one of its session, by action and by transition.",
+            lambda scope, found: chart(times_plot(found, dark=scope.dark), "times"),
         ),
     ]
 

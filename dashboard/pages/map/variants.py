@@ -7,16 +7,23 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 
-from learnmap.dashboard.components.controls import download_menu
-from learnmap.dashboard.components.parts import card, folded, lead
+from learnmap.dashboard.analyses import settings_of
+from learnmap.dashboard.components.chart import chart
+from learnmap.dashboard.components.controls import download_menu, dropdown
+from learnmap.dashboard.components.on_request import CHOSEN_FOR_YOU, SETTING, requested
+from learnmap.dashboard.components.parts import card, folded, lead, row
 from learnmap.dashboard.components.path_list import path_list
 from learnmap.dashboard.components.table import MOST_ROWS, table
 from learnmap.dashboard.scope import SCOPE, Choices, Scope, ScopeData, redraw
+from learnmap.pipelines.analyses.matching import MATCHING
 from learnmap.pipelines.figures.palette import action_colours
+from learnmap.pipelines.figures.timelines.sections import sectioned_plot
+from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.mining.variants import about_variants, variants
 
 LISTED = 15
+ABOUT_MATCHING = "Ward or PAM clustering on optimal-matching distances, with silhouettes."
 XES = {"pseudonyms": "With pseudonyms", "names": "With the learners' names"}
 
 
@@ -43,8 +50,32 @@ def render(scope: Scope) -> list[Any]:
             _listing(found.head(LISTED), action_colours(scope.sessions.actions)),
             folded("All the numbers", numbers),
         ),
+        requested(scope, MATCHING, ABOUT_MATCHING, _clustered, _matching_controls(scope)),
         dcc.Download(id="xes-file"),
     ]
+
+
+def _clustered(scope: Scope, found: Clusters) -> Any:
+    return chart(
+        sectioned_plot(found.sequences, found.codes, found.names, dark=scope.dark), "matched-sessions"
+    )
+
+
+def _matching_controls(scope: Scope) -> Any:
+    settings = settings_of(scope, MATCHING)
+    count = str(settings.count or CHOSEN_FOR_YOU)
+    counts = {CHOSEN_FOR_YOU: "By silhouette"} | {
+        str(one): str(one) for one in (*range(2, 13), settings.count or 2)
+    }
+    return row(
+        dropdown(
+            {"ward": "Ward", "pam": "PAM"},
+            **SETTING("matching:method", settings.method),
+            label="Method",
+            w=110,
+        ),
+        dropdown(counts, **SETTING("matching:count", count), label="Clusters", w=150),
+    )
 
 
 def _label(action: str | None) -> str:

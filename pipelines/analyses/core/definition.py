@@ -51,6 +51,7 @@ class Definition(Generic[Given, Result]):
     called: ClassVar[str] = ""  # within a sentence, if that is not the title in lower case
     part_of: ClassVar[str] = ""  # the title of the report's section, if it shares another's
     always: ClassVar[bool] = True  # False runs it only for a recipe that has its table
+    on_request: ClassVar[bool] = False  # the dashboard runs it only after a click on its card
     needs_order: ClassVar[bool] = True  # False if daily totals will do
     needs: ClassVar[tuple["Definition[Any, Any]", ...]] = ()  # whose results `run` asks for
     result_type: ClassVar[type | None] = None  # by which `lm.methods` knows a result

@@ -25,8 +25,8 @@ from learnmap.pipelines.patterns.stretches import Stretches
 @singledispatch
 def sequences_of(source: object) -> Sequences:
     raise LearnmapError(
-        "This works on sequences. Pass log.sessions(), or tactics, weekly states, hidden states, activity "
-        "states or patterns."
+        "This works on sequences. Pass log.sessions(), not the log; or tactics, weekly states, hidden "
+        "states, activity states or patterns."
     )
 
 
@@ -39,16 +39,16 @@ def _tactics(clusters: Clusters) -> Sequences:
         )
     sessions, colours = clusters.sequences, cluster_colours(len(clusters.names))
     labelling = Labelling(
-        source=sessions.log, noun="tactic", step="session", is_by_learner=True, colours=colours
+        sessions=sessions, noun="tactic", step="session", is_by_learner=True, colours=colours
     )
-    return labelled_events(sessions, clusters.codes, clusters.names, labelling, sessions.offsets[:-1])
+    return labelled_events(labelling, clusters.codes, clusters.names, sessions.offsets[:-1])
 
 
 def clusters_of_events(clusters: Clusters) -> Sequences:
     """Return the sessions with every event under its session's cluster, which keeps their length in time."""
     sessions = clusters.sequences
-    labelling = Labelling(source=sessions.log, noun="cluster", colours=cluster_colours(len(clusters.names)))
-    return labelled_events(sessions, np.repeat(clusters.codes, sessions.lengths), clusters.names, labelling)
+    labelling = Labelling(sessions=sessions, noun="cluster", colours=cluster_colours(len(clusters.names)))
+    return labelled_events(labelling, np.repeat(clusters.codes, sessions.lengths), clusters.names)
 
 
 @sequences_of.register
@@ -64,15 +64,17 @@ def _weeks(weeks: Weeks) -> Sequences:
         "row": NO_ROW,
     }
     colours = tuple(COLOURS[state] for state in weeks.states)
-    labelling = Labelling(source=log, noun="state", step=weeks.unit, is_by_learner=True, colours=colours)
+    labelling = Labelling(
+        sessions=log.sessions_or_days(), noun="state", step=weeks.unit, is_by_learner=True, colours=colours
+    )
     codes = np.where(terms.at_work, weeks.codes, MISSING)[row, week]
     return labelled_steps(pd.DataFrame(steps), codes, weeks.states, labelling)
 
 
 @sequences_of.register
 def _hidden_states(states: Decoded) -> Sequences:
-    labelling = Labelling(source=states.sequences.log, noun="state", colours=states.colours)
-    return labelled_events(states.sequences, states.path, states.names, labelling)
+    labelling = Labelling(sessions=states.sequences, noun="state", colours=states.colours)
+    return labelled_events(labelling, states.path, states.names)
 
 
 @sequences_of.register(Labels)
@@ -80,8 +82,8 @@ def _hidden_states(states: Decoded) -> Sequences:
 def _activity_states(found: Labels | HiddenActivity) -> Sequences:
     sessions = found.sessions if isinstance(found, Labels) else found.labels.sessions
     colours = tuple(state_colours(found.states).values())
-    labelling = Labelling(source=sessions.log, noun="state", colours=colours)
-    return labelled_events(sessions, found.codes, found.states, labelling)
+    labelling = Labelling(sessions=sessions, noun="state", colours=colours)
+    return labelled_events(labelling, found.codes, found.states)
 
 
 @sequences_of.register(Patterns)
@@ -90,6 +92,6 @@ def _patterns(found: Patterns | Stretches) -> Sequences:
     stretches = found if isinstance(found, Stretches) else found.stretches
     sessions, names = stretches.trace.sequences, tuple(natural_order(set(stretches.names)))
     colours = tuple(action_colours(names).values())
-    labelling = Labelling(source=sessions.log, noun="pattern", step="stretch", colours=colours)
+    labelling = Labelling(sessions=sessions, noun="pattern", step="stretch", colours=colours)
     codes = stretches.pattern.set_categories(names).codes
-    return labelled_events(sessions, codes, names, labelling, stretches.windows.start)
+    return labelled_events(labelling, codes, names, stretches.windows.start)

@@ -23,7 +23,7 @@ DIFFERENCE_VIEW = MapView(hide_below=0.1, fade_below=0, keep_strongest=False)
 
 def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene:
     """Return the map of one cluster. In a mixture of chains a session counts by its probability."""
-    counts, initial = clusters.fit.transition_counts(cluster), clusters.fit.initial(cluster)
+    counts, initial = clusters.source.transition_counts(cluster), clusters.source.initial(cluster)
     exits, probabilities = counts.sum(axis="columns"), _common_rows(clusters, cluster)
     use, layout = clusters.actions.iloc[cluster], class_scene.layout
     # Tactics differ in their actions, so each has only its own. Chains are compared arrow by arrow.
@@ -66,7 +66,7 @@ def cluster_difference_scene(
     scene = difference_scene(
         _common_rows(clusters, cluster).reindex_like(everyone.probabilities),
         everyone.probabilities,
-        clusters.fit.initial(cluster).reindex_like(everyone.initial).fillna(0),
+        clusters.source.initial(cluster).reindex_like(everyone.initial).fillna(0),
         everyone.initial,
         names=(clusters.names[cluster], "the class"),
         layout=class_scene.layout,
@@ -75,8 +75,8 @@ def cluster_difference_scene(
 
 
 def _common_rows(clusters: Clusters, cluster: int) -> pd.DataFrame:
-    exits = clusters.fit.transition_counts(cluster).sum(axis="columns")
-    return clusters.fit.transitions(cluster).where((exits >= max(RARE * exits.sum(), 0.5)), axis="index")
+    exits = clusters.source.transition_counts(cluster).sum(axis="columns")
+    return clusters.source.transitions(cluster).where((exits >= max(RARE * exits.sum(), 0.5)), axis="index")
 
 
 def _node(name: str, colour: str | None, share: float, initial: float) -> Node:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from learnmap.pipelines.figures.maps.difference_map import difference_scene
 from learnmap.pipelines.figures.maps.markov_map import markov_scene, probability_text
+from learnmap.pipelines.figures.maps.of_labels import in_its_terms
 from learnmap.pipelines.figures.maps.scene import Edge, Layout, Node, Reading, Scene
 from learnmap.pipelines.inference.comparison.compared_maps import Comparison, MapPair
 from learnmap.pipelines.inference.comparison.groups import Group
@@ -11,7 +12,7 @@ from learnmap.pipelines.inference.comparison.groups import Group
 
 def pair_scene(pair: MapPair, *, layout: Layout | None) -> Scene:
     initial = pair.initial.set_index("action")
-    return difference_scene(
+    scene = difference_scene(
         pair.matrix("first"),
         pair.matrix("second"),
         initial["first"],
@@ -21,6 +22,7 @@ def pair_scene(pair: MapPair, *, layout: Layout | None) -> Scene:
         evidence=pair.edges,
         supported_starts=set(initial.index[initial["significant"]]),
     )
+    return in_its_terms(scene, pair.first.sequences.log, pair.names)
 
 
 def group_scene(comparison: Comparison, group: Group, layout: Layout) -> Scene:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.layout import MOST_NODES, lay_out
+from learnmap.pipelines.figures.maps.of_labels import in_its_terms
 from learnmap.pipelines.figures.maps.scene import Edge, Layout, LegendEntry, Node, Reading, Scene
 from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.figures.palette import action_colours
@@ -52,7 +53,7 @@ def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
     if any(edge.dash == "dashed" for edge in edges):
         legend.append(THIN_EVIDENCE)
     timed = model.sequences.log.clock != "steps"
-    return Scene(
+    scene = Scene(
         nodes=nodes,
         edges=edges,
         layout=layout or lay_out(nodes, edges),
@@ -60,6 +61,7 @@ def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
         legend=tuple(legend),
         transitions=len(model.sequences.transitions),
     )
+    return in_its_terms(scene, model.sequences.log)
 
 
 def flow_scene(flow: Flow, *, layout: Layout | None = None) -> Scene:

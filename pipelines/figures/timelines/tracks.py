@@ -47,5 +47,8 @@ class Track:
 
 
 def action_track(sequences: Sequences) -> Track:
-    colours = tuple(action_colours(sequences.actions).values())
-    return Track(title="Actions", codes=sequences.codes, labels=sequences.actions, colours=colours)
+    log = sequences.log
+    colours = log.labelling.colours if log.labelling else tuple(action_colours(sequences.actions).values())
+    return Track(
+        title=log.worded("Actions"), codes=sequences.codes, labels=sequences.actions, colours=colours
+    )

@@ -65,6 +65,36 @@ class CentralityStability(Result):
         return "\n".join(self.sentences)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class CentralityComparison(Result):
+    """This comparison says which actions are more central in one group's map than in another's."""
+
+    table: pd.DataFrame  # a row for each pair of groups, measure and action
+    draws: int
+    seed: int
+
+    def of(self, measure: str) -> pd.DataFrame:
+        """Return the rows of one measure."""
+        if measure not in MEASURES:
+            raise LearnmapError(f"There is no measure “{measure}”. Choose from {', '.join(MEASURES)}.")
+        return self.table[self.table["measure"] == measure]
+
+    @property
+    def sentences(self) -> list[str]:
+        """Say how many centralities differ, and which does most clearly."""
+        found, tested = self.table[self.table["significant"]], int(self.table["p"].notna().sum())
+        sentences = [f"Of {tested:,} tested centralities, {len(found) or 'none'} differ reliably."]
+        for row in found.nsmallest(1, "p").to_dict("records"):
+            sentences.append(
+                f"The {row['measure'].replace('_', ' ')} of “{row['action']}” is {row['first']:.3g} for "
+                f"“{row['first_group']}” and {row['second']:.3g} for “{row['second_group']}”."
+            )
+        return sentences
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
 def centrality_stability(
     sequences: Sequences, *, weight: Weight = "events", draws: int | None = None, seed: int = 0
 ) -> CentralityStability:
@@ -96,8 +126,8 @@ def centrality_stability(
 
 def compare_centralities(
     groups: Grouping, *, weight: Weight = "events", draws: int | None = None, seed: int = 0
-) -> pd.DataFrame:
-    """Test each action's centralities between every two groups, and return a row for each test.
+) -> CentralityComparison:
+    """Test each action's centralities between every two groups.
 
     `p` is the larger of a permutation test's and a bootstrap's, both of learners.
     """
@@ -114,7 +144,7 @@ def compare_centralities(
     ]
     if not tables or not len(tally.whole):
         raise LearnmapError(f"A test needs two groups of {fewest_to_test(groups)} learners with transitions.")
-    return _corrected(pd.concat(tables, ignore_index=True))
+    return CentralityComparison(_corrected(pd.concat(tables, ignore_index=True)), drawer.draws, seed)
 
 
 def _between(

@@ -83,6 +83,8 @@ def has_navigation(sessions: Sequences) -> bool:
 
 def ends_matter(sessions: Sequences) -> bool:
     """Sequences that all have one length were cut to it, so their last step is nobody's choice."""
+    if sessions.log.labelling and sessions.log.labelling.is_by_learner:  # it ends with the course
+        return False
     return bool(len(sessions) and sessions.lengths.min() < sessions.lengths.max())
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.differences import ShareComparison, compare_shares
+from learnmap.pipelines.inference.comparison.differences import ShareComparison, SharePair, compare_shares
 from learnmap.pipelines.inference.comparison.groups import Grouping
+from learnmap.pipelines.inference.comparison.sentences import p_text
 from learnmap.pipelines.inference.tallies import (
     Floats,
     Owned,
@@ -19,7 +20,9 @@ from learnmap.pipelines.inference.tallies import (
     numbered,
     require_sequences,
 )
+from learnmap.pipelines.logs.pace import resolution
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
+from learnmap.pipelines.logs.wording import counted
 from learnmap.pipelines.result import Result
 
 Timed = Literal["actions", "transitions"]
@@ -36,8 +39,32 @@ class Times(Result):
     actions: pd.DataFrame
     transitions: pd.DataFrame
 
+    @property
+    def sentences(self) -> list[str]:
+        """Say where most time goes, and what the times cannot show."""
+        top, events = self.actions.loc[self.actions["total"].idxmax()], len(self.sequences.codes)
+        untimed = 1 - self.actions["count"].sum() / events
+        sentences = [
+            f"{top['share']:.0%} of the time that can be measured follows “{top['action']}”, with a mean of "
+            f"{top['mean']:,.0f} seconds.",
+            f"{untimed:.0%} of the events have no time, as nothing follows them.",
+        ]
+        if (finest := resolution(self.sequences)) > 1:
+            sentences.append(
+                f"The log counts in steps of {finest:,} seconds, so means say more than medians."
+            )
+        return sentences if top["total"] else sentences[1:]
+
     def __repr__(self) -> str:
-        return f"<Times of {len(self.actions):,} actions and {len(self.transitions):,} transitions>"
+        return "\n".join(self.sentences)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TimeComparison(ShareComparison):
+    """This comparison says which actions or transitions take longer in one group.
+
+    Its shares are of the stays that last longer than the median of all groups.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +141,7 @@ def compare_times(
     weight: Weight = "events",
     draws: int | None = None,
     seed: int = 0,
-) -> ShareComparison:
+) -> TimeComparison:
     """Test which "actions" or "transitions" take longer in one group than in another.
 
     The shares that are compared are those of the stays that last longer than the median of all groups,
@@ -144,4 +171,17 @@ def compare_times(
         )
         for pair in compared.pairs
     )
-    return replace(compared, pairs=tuple(pairs))
+    return TimeComparison(**vars(compared) | {"pairs": tuple(pairs)})
+
+
+def about_times(pair: SharePair, noun: str) -> str:
+    """Give the verdict on the times of one kind of thing: an "action" or a "transition"."""
+    both, found = f"“{pair.first.name}” and “{pair.second.name}”", pair.table[pair.table["significant"]]
+    if not pair.tested:
+        return f"There is too little data to test the times of {noun}s."
+    if not pair.differs:
+        return f"There is no reliable difference in how long {noun}s take for {both} ({p_text(pair.p)})."
+    return (
+        f"{both} differ in how long {noun}s take ({p_text(pair.p)}). The difference is reliable for "
+        f"{len(found) or 'none'} of {counted(int(pair.table['tested'].sum()), f'tested {noun}')}."
+    )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.periods import week_numbers
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
+from learnmap.pipelines.inference.tactics.matching import Partition
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.naming import checked_cluster_names, names_from_members
 from learnmap.pipelines.result import Result
@@ -37,23 +38,41 @@ def propose_clusters(selection: "Selection") -> "Fit":
 class Clusters(Result):
     """Each sequence counts in its most probable cluster. Clusters of sessions are study tactics."""
 
-    fit: "Fit"
+    source: "Fit | Partition"
     names: tuple[str, ...]
+
+    @property
+    def fit(self) -> "Fit":
+        """Return the fitted model behind the clusters."""
+        if isinstance(self.source, Partition):
+            raise LearnmapError(
+                "These clusters were found by distance, so they have no model. See lm.tactics."
+            )
+        return self.source
+
+    @property
+    def partition(self) -> Partition:
+        """Return the `silhouettes` and the `candidates` of clusters that were found by distance."""
+        if not isinstance(self.source, Partition):
+            raise LearnmapError(
+                "These clusters come from a model, not from distances. See lm.cluster_sequences."
+            )
+        return self.source
 
     @property
     def sequences(self) -> Sequences:
         """Return the sequences that were clustered."""
-        return self.fit.sequences
+        return self.source.sequences
 
     @cached_property
     def codes(self) -> NDArray[np.int64]:
         """Return the cluster of each of `sequences`, as a position in `names`."""
-        return self.fit.sequence_clusters
+        return self.source.sequence_clusters
 
     @property
     def are_tactics(self) -> bool:
         """Whether one learner can be in several clusters, session by session."""
-        return self.fit.model.per == "sequence" and self.fit.robust
+        return self.source.model.per == "sequence" and self.source.robust
 
     @property
     def unit(self) -> str:
@@ -62,12 +81,12 @@ class Clusters(Result):
     @property
     def sizes(self) -> pd.DataFrame:
         """Return the `count` and the `share` of each cluster."""
-        return self.named(self.fit.sizes[["count", "share"]]).astype({"count": int})
+        return self.named(self.source.sizes[["count", "share"]]).astype({"count": int})
 
     @property
     def by_purpose(self) -> bool:
         """Tell whether these come from the model of tactics, and not from a mixture of chains."""
-        return hasattr(self.fit.model, "traits")
+        return hasattr(self.source.model, "traits")
 
     @property
     def stability(self) -> float | None:
@@ -75,13 +94,13 @@ class Clusters(Result):
 
         It is None for a mixture of chains, for a saved model and for more tactics than are distinct.
         """
-        soundness = getattr(self.fit, "soundness", None)
+        soundness = getattr(self.source, "soundness", None)
         return soundness.stability if soundness else None
 
     @property
     def look_ins(self) -> int | None:
         """Return the position of the cluster whose sessions hold nothing but navigation, if there is one."""
-        return getattr(self.fit.model, "look_ins", None)
+        return getattr(self.source.model, "look_ins", None)
 
     @cached_property
     def actions(self) -> pd.DataFrame:
@@ -107,11 +126,11 @@ class Clusters(Result):
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table of the fit, with these names in place of "Cluster 1" and so on."""
-        names = dict(zip(self.fit.model.clusters, self.names, strict=True))
+        names = dict(zip(self.source.model.clusters, self.names, strict=True))
         return table.rename(index=names, columns=names)
 
     def position(self, cluster: int | str) -> int:
-        return self.names.index(cluster) if cluster in self.names else self.fit.model.position(cluster)
+        return self.names.index(cluster) if cluster in self.names else self.source.model.position(cluster)
 
     def members(self, cluster: int | str) -> Sequences:
         """Return the sequences that most probably belong to a cluster."""
@@ -139,17 +158,21 @@ class Clusters(Result):
 
     @property
     def memberships(self) -> pd.DataFrame:
-        """Return a row for each sequence: its learner, start, length and cluster, and the probability of
-        that.
+        """Return a row for each sequence: its learner, start, length and cluster, and the probability or
+        the silhouette of that.
         """
-        sequences, per_unit = self.sequences, np.diff(self.fit.data.in_order.segments_at)
+        sequences = self.sequences
         table = {
             "learner": sequences.log.learners.index[sequences.learner],
             "start": sequences.times[sequences.offsets[:-1]],
             "events": sequences.lengths,
             "cluster": pd.Categorical.from_codes(self.codes, self.names),
-            "probability": np.repeat(self.fit.posterior.to_numpy().max(axis=1), per_unit),
         }
+        if isinstance(self.source, Partition):
+            table["silhouette"] = self.source.silhouettes
+        else:
+            per_unit = np.diff(self.fit.data.in_order.segments_at)
+            table["probability"] = np.repeat(self.fit.posterior.to_numpy().max(axis=1), per_unit)
         return pd.DataFrame(table).drop(columns=[] if sequences.log.clock == "calendar" else ["start"])
 
     def effects(self, reference: int | str = 0) -> pd.DataFrame:
@@ -164,7 +187,7 @@ class Clusters(Result):
         tested = is_effect & np.isfinite(table["se"].to_numpy())
         q = np.full(len(table), np.nan)
         q[tested] = benjamini_hochberg(table["p"].to_numpy()[tested])
-        names = dict(zip(self.fit.model.clusters, self.names, strict=True))
+        names = dict(zip(self.source.model.clusters, self.names, strict=True))
         design = self.fit.model.design.matrix(self.fit.data.learners_covariates)
         step = np.where(np.isin(design, (0, 1)).all(axis=0), 1, design.std(axis=0))
         table = table.rename(index=names, level="cluster").reset_index()
@@ -199,13 +222,15 @@ class Clusters(Result):
         )
 
 
-def clusters(fit: "Fit", names: Sequence[str] | None = None) -> Clusters:
+def clusters(fit: "Fit | Partition", names: Sequence[str] | None = None) -> Clusters:
     """Name the clusters of a fit. Without `names`, each is called after the actions that mark it out."""
     if not hasattr(fit, "sequence_clusters"):
         raise LearnmapError("Clusters come from one fit. Pass lm.propose_clusters(selection), or its best.")
     count = len(fit.model.clusters)
     if names is not None:
         return Clusters(fit, checked_cluster_names(names, count))
+    if isinstance(fit, Partition):
+        return Clusters(fit, names_from_members(fit.sequences, fit.sequence_clusters, count))
     model = fit.model
     if hasattr(fit, "search") and not fit.applied:
         # Made afresh, since the fit's actions may have been masked since its model was named.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,9 @@ from learnmap.pipelines.inference.tallies import Floats, Positions, require_sequ
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.models.markov import MarkovModel
 from learnmap.pipelines.result import Frozen
+
+if TYPE_CHECKING:
+    from learnmap.pipelines.models.similarity.distances import Costs, Indel
 
 Method = Literal["ward", "pam"]
 METHODS = {"ward": "Ward's method", "pam": "partitioning around medoids (PAM)"}
@@ -26,8 +29,8 @@ class Matching:
     """This says how sequences were matched and clustered. It stands where a fit has its model."""
 
     method: Method
-    costs: object  # as `lm.distances` takes them, like the next two
-    indel: object
+    costs: "Costs"  # as `lm.distances` takes them, like the next two
+    indel: "Indel"
     normalise: bool
     clusters: tuple[str, ...] = ()
     per: str = field(default="sequence", init=False)

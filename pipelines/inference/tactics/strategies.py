@@ -10,6 +10,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, holm
 from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import Clusters
+from learnmap.pipelines.inference.tactics.matching import Partition
 from learnmap.pipelines.inference.tactics.mixes import are_apart, fitted_groups, proposed_groups
 from learnmap.pipelines.models.naming import marks, numbered_if_alike
 from learnmap.pipelines.result import Result
@@ -107,7 +108,8 @@ class Strategies(Result):
             }
         )
         samples = [sample for _, sample in grades if len(sample) >= FEWEST_LEARNERS]
-        circular = bool(self.clusters.fit.model.design.covariates)
+        source = self.clusters.source
+        circular = not isinstance(source, Partition) and bool(source.model.design.covariates)
         testable = not circular and len(samples) > 1 and pd.concat(samples).nunique() > 1
         p = float(kruskal(*samples).pvalue) if testable else np.nan
         return StrategyGrades(column=column, values=values, table=table, p=p, circular=circular)
