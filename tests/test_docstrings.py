@@ -11,10 +11,12 @@ import learnmap as lm
 
 # A sentence opens with a command, or has one of these verbs in its main clause. Add a verb when you need it.
 COMMANDS = """
-Add Align Ask Build Call Check Choose Climb Compare Compile Compute Convert Count Cross Cut Deal Decode
+Add Align Ask Build Call Check Choose Climb Cluster
+Compare Compile Compute Convert Count Cross Cut Deal Decode
 Describe Draw Drive Estimate Find Fit Follow Give Group Keep Label Learn Let List Load Make Measure Name
 Pack Parse Predict Propose Raise Rank Read Rename Reorder Repeat Replace Return Route Run Save Say Score
-Select Send Set Show Simulate Sort Space Split Swap Take Tell Test Turn Untangle Use Write
+Select Send Set Show Simulate Sort Space Split Swap Tabulate
+Take Tell Test Turn Untangle Use Write
 """.split()  # noqa: SIM905
 VERBS = """
 are become becomes can checks compares counts describes draws ended follows get gets give gives has have
