@@ -1,13 +1,13 @@
 """`learnmap compare`: where the maps of groups differ."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from learnmap.cli.analysing import analysis_for, given, plan_of
+from learnmap.cli.analysing import Of, analysis_for, given, labelled, plan_of
 from learnmap.cli.design_options import Adjust, Unit, Within
 from learnmap.cli.options import Inputs, Names, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
@@ -50,6 +50,11 @@ def command(
     robustness: Annotated[
         bool, typer.Option("--robustness", help="Repeat under other session gaps and cuts.")
     ] = False,
+    of: Of = None,
+    times: Annotated[
+        bool, typer.Option("--times", help="Also test the times of actions and transitions.")
+    ] = False,
+    centralities: Annotated[bool, typer.Option("--centralities", help="Also test the centralities.")] = False,
     output: Annotated[Path | None, output_option("Save the difference map as .svg, .png or .pdf.")] = None,
     names: Names = False,
 ) -> None:
@@ -57,6 +62,7 @@ def command(
     inputs.check_outputs(output)
     from learnmap.api import inference
     from learnmap.pipelines.analyses.compare import COMPARE
+    from learnmap.pipelines.analyses.core.definition import definition
     from learnmap.pipelines.analyses.paths import PATHS
     from learnmap.pipelines.analyses.robustness import ROBUSTNESS
     from learnmap.pipelines.inference.comparison.compared_maps import compare
@@ -80,6 +86,9 @@ def command(
         analysis.outcomes[COMPARE.name] = compare(
             analysis.sessions, by, split=split, levels=group, periods=ranges, **how
         )
+    if of:  # all that follows is then about these
+        compared = labelled(analysis, of, compared=True).comparison
+        analysis = replace(analysis, outcomes={COMPARE.name: compared})
     comparison, pair = analysis.require(COMPARE), COMPARE.pair(analysis)
     result, lines = _as_json(comparison, pair), list(_as_text(comparison))
     if paths:
@@ -99,6 +108,12 @@ def command(
             f"  {one.variant}: p = {one.p:.4f}, {one.findings} reliable"
             for one in varied.variants.itertuples()
         ]
+    for name in given(**{"time-differences": times, "centrality-differences": centralities}):
+        one = definition(name)
+        asking = replace(analysis, plan=analysis.plan.asking(one))
+        more = one.as_json(asking.require(one), asking)
+        lines += ["", *more.pop("sentences")]
+        result |= more
     if output:
         inference.Comparison(*(getattr(comparison, one.name) for one in fields(comparison))).save(
             output, pair=pair, names=names
@@ -148,7 +163,9 @@ def _as_text(comparison: "Comparison") -> Iterator[str]:
     from learnmap.pipelines.logs.wording import counted
 
     for group in comparison.groups:
-        yield f"{group.name}: {counted(group.size, 'learner')}, {counted(len(group.sequences), 'session')}"
+        yield f"{group.name}: {counted(group.size, 'learner')}, " + group.sequences.log.worded(
+            counted(len(group.sequences), "session")
+        )
     yield from ["", *comparison.sentences]
     for pair in comparison.pairs:
         names = pair.edges["from"] + " → " + pair.edges["to"]

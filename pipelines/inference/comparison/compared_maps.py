@@ -44,7 +44,8 @@ class MapPair(Pair, MappedResult):
     @property
     def sentences(self) -> list[str]:
         """Say whether and where the two maps differ, the verdict first."""
-        return about_pair(self, self.edges, self.initial, self.frequencies)
+        said = about_pair(self, self.edges, self.initial, self.frequencies)
+        return [self.grouping.sequences.log.worded(one) for one in said]
 
     def matrix(self, column: str = "difference") -> pd.DataFrame:
         """Return `first`, `second` or `difference` as a square table, with rows "from" and columns "to".
@@ -93,7 +94,7 @@ class Comparison(Pairwise[MapPair]):
             others = [other.sentences[0] for other in self.pairs if other.differs and other is not pair]
             findings = [headline(self), *findings, *others]
         dominant = about_weights(self.grouping) if self.weight == "events" else []
-        return findings + about_groups(self) + dominant
+        return findings + about_groups(self) + [self.grouping.sequences.log.worded(one) for one in dominant]
 
     def learner_values(self, source: str, target: str) -> pd.DataFrame:
         """Return each learner's own `probability` of one transition, and their `weight` in their group's.

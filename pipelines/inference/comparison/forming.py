@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.circular import refuse_circular
 from learnmap.pipelines.inference.comparison.design import StudyDesign, study_design
 from learnmap.pipelines.inference.comparison.groups import Grouping, Periods
+from learnmap.pipelines.inference.comparison.of_labels import carried_over
 from learnmap.pipelines.inference.comparison.pairing import Pairing
 from learnmap.pipelines.inference.comparison.periods import split_periods
 from learnmap.pipelines.inference.comparison.phases import (
@@ -50,7 +52,14 @@ def groups(
     it is "learner". Learners are compared only `within` each value of a column. `adjust` names the columns
     to hold constant, of which "activity" is the amount of it.
     """
-    require_sequences(sequences)
+    if labelling := require_sequences(sequences).log.labelling:
+        sessions = labelling.sessions
+        if len(sequences) < sequences.cut.sessions or sequences.log.filters != sessions.log.filters:
+            sessions = sessions.select(np.isin(sessions.learner, sequences.learner))
+        design: dict[str, Any] = {"unit": unit, "within": within, "adjust": adjust}
+        return carried_over(
+            groups(sessions, by, split=split, levels=levels, periods=periods, **design), sequences
+        )
     if by is None and (periods is None or split is not None or levels is not None):
         raise LearnmapError(
             "Say what to compare: an attribute with --by, two periods with --periods, or both "
@@ -84,7 +93,11 @@ def groups(
 def cut_elsewhere(grouping: Grouping, split: str | float) -> Grouping:
     """Return the groups of another cut of the same number, under the same design."""
     assert grouping.values is not None
-    other = _of_learners(grouping.sequences, grouping.values, split, None, grouping.periods, grouping.design)
+    labelling = grouping.sequences.log.labelling
+    sessions = labelling.sessions if labelling and grouping.periods else grouping.sequences
+    other = _of_learners(sessions, grouping.values, split, None, grouping.periods, grouping.design)
+    if sessions is not grouping.sequences:
+        other = carried_over(other, grouping.sequences)
     return replace(other, whole_test=grouping.whole_test)
 
 

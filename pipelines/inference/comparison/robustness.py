@@ -134,7 +134,7 @@ def followed_robustness(
 def _other_gaps(grouping: Grouping, gaps: Sequence[Duration]) -> Iterator[tuple[str, Grouping]]:
     """The same groups, with sessions cut anew."""
     log, cut = grouping.sequences.log, grouping.sequences.cut
-    for gap in gaps if log.clock != "steps" else ():
+    for gap in gaps if log.clock != "steps" and not log.labelling else ():  # labels belong to their sessions
         sessions = log.sessions(gap=gap, min_length=cut.min_length, max_length=cut.max_length)
         yield f"gap {sessions.cut.gap}", in_other_sessions(grouping, sessions)
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import special
 
 from learnmap.pipelines.errors import LearnmapError
-from learnmap.pipelines.inference.comparison.differences import fewest_to_test
 from learnmap.pipelines.inference.comparison.groups import Grouping
+from learnmap.pipelines.inference.comparison.pairing import Pairing, fewest_to_test
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.intervals import UPPER
 from learnmap.pipelines.inference.maps.centralities import MEASURES, EdgeMaps
@@ -133,24 +133,26 @@ def compare_centralities(
     """
     if not isinstance(groups, Grouping):
         raise LearnmapError("This compares groups. Pass lm.groups(sessions, by=...).")
+    if groups.is_regression:
+        raise LearnmapError(
+            "Centralities are compared between plain groups or periods of learners: not with a unit, strata "
+            "or covariates, and not as a trend or a change."
+        )
     sequences = groups.owned.sequences
     actions = _used_actions(sequences)
     tally = _among(edge_tally(groups.owned, weight), sequences, actions)
     drawer = Drawer(_draws(draws, len(actions), 2), len(tally.whole), np.random.default_rng(seed))
+    pairings = (Pairing(groups, *pair) for pair in combinations(range(len(groups.names)), 2))
     tables = [
-        _between(tally, actions, groups, pair, drawer)
-        for pair in combinations(range(len(groups.names)), 2)
-        if min(len(groups.columns[one]) for one in pair) >= fewest_to_test(groups)
+        _between(tally, actions, one, drawer) for one in pairings if len(tally.whole) and not one.is_small
     ]
-    if not tables or not len(tally.whole):
+    if not tables:
         raise LearnmapError(f"A test needs two groups of {fewest_to_test(groups)} learners with transitions.")
     return CentralityComparison(_corrected(pd.concat(tables, ignore_index=True)), drawer.draws, seed)
 
 
-def _between(
-    tally: Tally, actions: list[str], groups: Grouping, pair: tuple[int, int], drawer: Drawer
-) -> pd.DataFrame:
-    columns = [groups.columns[one] for one in pair]
+def _between(tally: Tally, actions: list[str], pairing: Pairing, drawer: Drawer) -> pd.DataFrame:
+    groups, columns = pairing.grouping, pairing.sides
     sides, size = [EdgeMaps(tally.of(one), actions) for one in columns], len(columns[0])
     values = [one.centralities(np.nan_to_num(one.tally.shares())[:, None])[..., 0] for one in sides]
     for value, side in zip(values, sides, strict=True):
@@ -171,7 +173,7 @@ def _between(
     table = table.assign(p=np.maximum(table["p"], permuted.ravel()))
     table.insert(2, "first", values[0].ravel())
     table.insert(3, "second", values[1].ravel())
-    return table.assign(first_group=groups.names[pair[0]], second_group=groups.names[pair[1]])
+    return table.assign(first_group=groups.names[pairing.one], second_group=groups.names[pairing.other])
 
 
 def _used_actions(sequences: Sequences) -> list[str]:
