@@ -11,6 +11,7 @@ from learnmap.pipelines.logs.event_log import EventLog
 from learnmap.pipelines.logs.limits import MEGABYTE, check_size
 from learnmap.pipelines.logs.reading import read_log
 from learnmap.pipelines.logs.recipe import Recipe
+from learnmap.pipelines.logs.wording import counted
 
 SECONDS_BETWEEN_LOOKS = 0.1
 MOST_BYTES = 100 * MEGABYTE
@@ -45,10 +46,13 @@ class GrowingLog:
         try:
             with tempfile.TemporaryDirectory(prefix="learnmap-") as folder:
                 (copy := Path(folder) / self.path.name).write_bytes(self._read)
-                return read_log(copy, recipe=self.recipe)
+                log = read_log(copy, recipe=self.recipe)
         except LearnmapError as error:
             self.wait_or_raise(error)
             return None
+        for reason, count in log.report.unreadable.items():
+            self.warn_once(f"{counted(count, 'row')} so far could not be read ({reason}).")
+        return log
 
     def wait_or_raise(self, error: LearnmapError) -> None:
         if self._read.count(b"\n") >= LINES_TO_JUDGE:

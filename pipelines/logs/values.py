@@ -61,8 +61,8 @@ def classify(column: pd.Series, patterns: dict[str, str]) -> pd.Series:
     """The label of the first pattern that each value holds, in any letter case."""
 
     def label(values: pd.Series) -> pd.Series:
-        cases = [(holds(values, pattern), name) for name, pattern in patterns.items()]
-        return pd.Series(None, values.index, dtype="str").case_when(cases)
+        first = np.select([holds(values, one) for one in patterns.values()], range(len(patterns)), -1)
+        return pd.Series(pd.Series(list(patterns), dtype="str").array.take(first, allow_fill=True))
 
     return recode(column, label)
 

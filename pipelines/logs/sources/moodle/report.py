@@ -68,10 +68,10 @@ def _rename(table: pd.DataFrame) -> dict[str, str]:
     found = _language(table).standard_names(table.columns)
     if NAME in found.values() or len(table.columns) > MOST_COLUMNS:
         return found
-    examples = {name: values for name in table if len(values := sample(table[name]))}
-    if not _headerless(table) and not any(
-        holds(one, CONTENTS["Description"]).any() for one in examples.values()
-    ):
+    unsure = [name for name in table if found.get(name) in (None, "Description")]
+    examples = {name: values for name in unsure if len(values := sample(table[name]))}
+    described = any(holds(one, CONTENTS["Description"]).any() for one in examples.values())
+    if not _headerless(table) and not described:
         return found
 
     def claim(header: str, shares: dict[str, float]) -> None:
@@ -116,7 +116,7 @@ def _time_formats(table: pd.DataFrame) -> list[str]:
     """Moodle falls back on English where a language pack has no format."""
     if _headerless(table):
         return languages()["en"].time_formats
-    if "Description" in _rename(table).values() and len(_language(table).standard_names(table.columns)) < 3:
+    if len(_language(table).standard_names(table.columns)) < 3 and "Description" in _rename(table).values():
         return []  # an unknown language, whose order of day and month may be any
     own = _language(table).time_formats
     english = [
