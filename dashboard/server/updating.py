@@ -54,7 +54,7 @@ class Update:
         )
         return replace(before, log=log, recipe=self.both.recipe(before.recipe))
 
-    def is_wanted(self, check_size: Callable[[], None]) -> bool:
+    def is_wanted(self, check_size: Callable[[], object]) -> bool:
         """Asks, and is false if the export is to be a project of its own."""
         name = self.export.name
         title, choices = f"About {name}", {"apart": APART}

@@ -44,13 +44,18 @@ def open_project(file: Path, folder: ProjectFolder, *, rehearsing: bool) -> Reco
     return record
 
 
-def check_together(log: Tables, learners: list[Tables], recipe: Recipe, *, rehearsing: bool) -> None:
-    """Holds a log that was put together from several exports to the limits of a single one."""
-    limits.check_shape("The log with this export", sum(table.cells.size for table in log.tables), 1)
+def check_together(log: Tables, learners: list[Tables], recipe: Recipe, *, rehearsing: bool) -> int:
+    """Holds a log that was put together from several exports to the limits of a single one.
+
+    Returns its number of cells, because a reading process that answers None counts as having failed.
+    """
+    cells = sum(table.cells.size for table in log.tables)
+    limits.check_shape("The log with this export", cells, 1)
     if len(log.tables) > limits.MAX_FILES:
         raise LearnmapError(f"A log has at most {limits.MAX_FILES:,} files. Export the whole term at once.")
     if rehearsing:
         _rehearse(log, learners, recipe)
+    return cells
 
 
 def _rehearse(log: Tables, learners: list[Tables], recipe: Recipe) -> None:
