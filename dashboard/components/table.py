@@ -57,7 +57,6 @@ def table(
         field: cells[field].dt.strftime("%Y-%m-%d %H:%M:%S") for field in cells.select_dtypes("datetime")
     }
     height = HEADER_HEIGHT + ROW_HEIGHT * max(2, min(len(shown), rows_shown)) + 18
-    on_resize = [f"keepRowNames(params, {json.dumps(name)})"]
     grid = dag.AgGrid(
         id=grid_id(name),
         columnDefs=definitions,
@@ -70,7 +69,6 @@ def table(
             "localeText": {"noRowsToShow": "Nothing to show"},
         }
         | (grid_options or {}),
-        eventListeners={"gridSizeChanged": on_resize, "firstDataRendered": on_resize},
         style={"height": height},
         className="grid",
     )

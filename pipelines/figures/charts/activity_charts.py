@@ -90,7 +90,7 @@ def confusion_heat_map(agreement: Agreement, *, dark: bool = False) -> go.Figure
     layout = {
         "template": theme,
         "height": 170 + 32 * len(counts),
-        "xaxis": axis | {"title": {"text": "Model"}},
+        "xaxis": axis | {"title": {"text": "Model"}, "tickangle": -40},
         "yaxis": axis | {"title": {"text": "Rules"}, "autorange": "reversed"},
     }
     return go.Figure(heat, layout)
