@@ -21,14 +21,19 @@ def pair_scene(pair: MapPair, *, layout: Layout | None) -> Scene:
         layout=layout,
         evidence=pair.edges,
         supported_starts=set(initial.index[initial["significant"]]),
+        are_changes=pair.kind == "change",
     )
     return in_its_terms(scene, pair.first.sequences.log, pair.names)
 
 
 def group_scene(comparison: Comparison, group: Group, layout: Layout) -> Scene:
-    """Return a group's map, with the probabilities that were compared under either weighting."""
+    """Return a group's map, with the probabilities that were compared under either weighting.
+
+    Fitted values and changes are not the group's own, so it then has its plain map.
+    """
     scene = replace(markov_scene(group.model, layout=layout), title=group.name)
-    if comparison.weight == "events":
+    grouping = comparison.grouping
+    if comparison.weight == "events" or grouping.kind != "groups" or grouping.design.conditions:
         return scene
     pair = next(pair for pair in comparison.pairs if group in (pair.first, pair.second))
     side = "first" if group is pair.first else "second"

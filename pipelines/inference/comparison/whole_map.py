@@ -15,7 +15,8 @@ from learnmap.pipelines.inference.comparison.design import Units
 from learnmap.pipelines.inference.comparison.permutation import FEWEST_USERS, TIE, as_extreme
 from learnmap.pipelines.inference.tallies import Floats, Tally
 
-LARGEST_SHARE = 0.12  # of the false alarms, for the largest difference to spend
+# Of the false alarms, for the largest difference to spend. On a wide map more would gain it little.
+LEAST_SHARE, MOST_SHARE = 0.06, 0.25
 RARITY = 0.2  # with this power of its share, a rare cell counts about as it does in the G statistic
 
 
@@ -53,7 +54,8 @@ def whole_map_test(tally: Tally, contrast: Contrast, *, draws: int, rng: np.rand
     large = as_extreme(largest)
     # Shuffles mix busy and quiet learners, which tames the largest difference. Signs keep them apart.
     large[0] = max(large[0], 1 + (flipped[1:] >= largest[0] * TIE).sum())
-    rarity = np.minimum(as_extreme(alike) / (1 - LARGEST_SHARE), large / LARGEST_SHARE)
+    share = np.clip(2 / np.sqrt(len(users)), LEAST_SHARE, MOST_SHARE)
+    rarity = np.minimum(as_extreme(alike) / (1 - share), large / share)
     # A change sets each occasion half of its size from their middle.
     explained /= tally.totals.sum() * (4 if contrast.twice else 1)
     return WholeMapTest(float(np.mean(rarity <= rarity[0])), float(np.sqrt(np.clip(explained, 0, 1))))

@@ -13,6 +13,7 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.periods import week_numbers
 from learnmap.pipelines.inference.comparison.permutation import ALPHA, benjamini_hochberg
 from learnmap.pipelines.inference.tactics.matching import Partition
+from learnmap.pipelines.logs.provenance import found_from
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.models.naming import checked_cluster_names, names_from_members
 from learnmap.pipelines.result import Result
@@ -141,7 +142,7 @@ class Clusters(Result):
         """Return each learner's number of sessions in each cluster."""
         learners, owner = np.unique(self.sequences.learner, return_inverse=True)
         index = self.sequences.log.learners.index[learners].rename("learner")
-        return pd.DataFrame(self._tally(owner, len(learners)), index, self.names)
+        return found_from(pd.DataFrame(self._tally(owner, len(learners)), index, self.names), self.sequences)
 
     @cached_property
     def by_week(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tactics.clusters import Clusters
 from learnmap.pipelines.inference.tactics.matching import Partition
 from learnmap.pipelines.inference.tactics.mixes import are_apart, fitted_groups, proposed_groups
+from learnmap.pipelines.logs.provenance import found_from
 from learnmap.pipelines.models.naming import marks, numbered_if_alike
 from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import find_column
@@ -133,7 +134,7 @@ def strategies(clusters: Clusters, *, count: int | None = None, seed: int = 0) -
         codes = proposed_groups(counts, seed) if count is None else fitted_groups(counts, count, seed)[0]
         names, apart = _names(counts, codes, clusters.names), are_apart(counts, codes, seed)
     of_learner = pd.Series(pd.Categorical.from_codes(codes, names), mix.index, name="strategy")
-    return Strategies(clusters, of_learner, apart)
+    return Strategies(clusters, found_from(of_learner, clusters.sequences), apart)
 
 
 def _names(counts: np.ndarray, codes: np.ndarray, tactics: tuple[str, ...]) -> tuple[str, ...]:
