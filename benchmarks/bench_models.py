@@ -24,6 +24,7 @@ from benchmarks.classes import hidden_class
 from benchmarks.simulated_log import simulated_log
 from learnmap.pipelines.logs.from_lists import sequences_from_codes
 from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb
+from learnmap.pipelines.models.search.racing import Ground
 from learnmap.pipelines.models.search.starts import at_random
 
 BOOK = Path(os.environ.get("LEARNMAP_SHARED", Path(__file__).parents[2] / "shared")) / "data" / "book"
@@ -149,7 +150,8 @@ def dynamax_iteration(sequences: lm.Sequences, states: int) -> float:
 def iteration_seconds(fit: lm.Fit, *, starts: int, cycles: int) -> float:
     shape = fit.model.shape
     climbs = Climbs.begin(at_random(shape, fit.model.vector, starts, np.random.default_rng(0)))
-    work = partial(climb, shape, fit.data.units_for(shape), fit.data.pooled_weights(), climbs, cycles, -1.0)
+    ground = Ground(fit.data.units_for(shape), fit.data.pooled_weights())
+    work = partial(climb, shape, *ground.to_climb(shape), climbs, cycles, -1.0)
     return timed(work, repeats=3)[0] / (starts * cycles * STEPS_PER_CYCLE)
 
 

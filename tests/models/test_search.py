@@ -8,7 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import learnmap as lm
+from learnmap.pipelines.logs.from_lists import sequences_from_codes
+from learnmap.pipelines.models.kernels.em import scores, step
 from learnmap.pipelines.models.search import racing as search
+from learnmap.pipelines.models.search.racing import Ground
+from learnmap.pipelines.models.search.starts import at_random
 
 TRUTH = lm.Parameters(
     initial=[0.7, 0.3], transitions=[[0.9, 0.1], [0.2, 0.8]], emissions=[[0.7, 0.2, 0.1], [0.1, 0.2, 0.7]]
@@ -209,3 +213,26 @@ def test_an_action_with_no_exits_has_no_data():
 def test_mistakes_are_explained(small, options, message):
     with pytest.raises(lm.LearnmapError, match=message):
         lm.fit(small, **options)
+
+
+@pytest.mark.filterwarnings("ignore::learnmap.ConvergenceWarning")
+@pytest.mark.parametrize(("states", "channels"), [(2, 1), (5, 1), (9, 1), (3, 2)])
+def test_phrases_change_no_step_of_em(states, channels):
+    random = np.random.default_rng(states)
+    lengths = np.array([1, 2, 3000, *random.integers(1, 40, 300)])
+    codes = random.choice([-1, 0, 1, 2], lengths.sum(), p=[0.03, 0.8, 0.12, 0.05])
+    columns = pd.DataFrame({"tool": random.choice(["x", "y"], len(codes), p=[0.9, 0.1])})
+    sessions = sequences_from_codes(codes, lengths, list("abc"), columns=columns)
+    fit = lm.fit(sessions, states=states, channels=["action", "tool"][:channels], starts=1, time_limit=1e-9)
+    shape, units = fit.model.shape, fit.data.distinct
+    weights = random.choice([0, 1, 2.5], len(units.profile))
+    starts = at_random(shape, fit.model.vector, 8, random)
+    # The least likely model that EM can reach must not underflow either.
+    starts[0, : len(shape.allowed)] = 1e-14
+    starts[0, shape.rows_at[1:] - 1] = 1
+    shorter = Ground(units, weights).to_climb(shape)
+    assert len(shorter[0].events) < len(units.events) / 2
+    plain = step(shape, units, weights, starts)
+    logliks, improved = scores(shape, *shorter, starts)
+    assert logliks == pytest.approx(plain.logliks @ weights, rel=1e-12)
+    assert improved == pytest.approx(plain.improved, abs=1e-10)

@@ -49,6 +49,8 @@ class Units(NamedTuple):
     profile: Integers  # (units,) rows of `design`
     design: Floats  # (profiles, terms) the distinct values of the covariates
     longest: int  # the most events in one unit's segments
+    # (phrases, 2) the halves of each. They are numbered on from the alphabet, and `events` may hold them.
+    phrases: Integers = np.empty((0, 2), np.int64)
 
 
 class Scratch(NamedTuple):
@@ -66,12 +68,15 @@ class Scratch(NamedTuple):
     trellis: Floats  # (longest * (states + clusters))
     held: Floats  # (2 * states) of two neighbouring events
     newton: Floats  # a Hessian and two vectors
+    matrices: Floats  # ((combinations + phrases) * states * states) if there are phrases
+    slopes: Floats  # of the log-likelihood in those matrices
 
 
 def scratch_for(shape: Shape, units: Units) -> Scratch:
     clusters, states, moves = len(shape.states), shape.first_state[-1], shape.moves_at[-1]
     memberships, emissions = len(units.design) * clusters, len(units.alphabet) * states
     coefficients = (clusters - 1) * shape.terms
+    matrices = (len(units.alphabet) + len(units.phrases)) * states**2 if len(units.phrases) else 0
     return Scratch(
         counts=allocate(len(shape.allowed)),
         members=allocate(memberships),
@@ -85,4 +90,6 @@ def scratch_for(shape: Shape, units: Units) -> Scratch:
         trellis=allocate(units.longest * (states + clusters)),
         held=allocate(2 * states),
         newton=allocate(coefficients * (coefficients + 2)),
+        matrices=allocate(matrices),
+        slopes=allocate(matrices),
     )

@@ -1,6 +1,6 @@
 """Every model is fitted by this one EM loop.
 
-SQUAREM (Varadhan and Roland, 2008) accelerates it.
+SQUAREM (Varadhan and Roland, 2008) accelerates it, and a hidden Markov model may climb over phrases.
 """
 
 from typing import NamedTuple
@@ -80,16 +80,24 @@ def climb(
     return climbs
 
 
+def scores(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+    """Return the log-likelihood of each of at most WIDTH parameter vectors, and each after a step of EM."""
+    start, improved, nothing = allocate(shape.size), allocate(shape.size + 1), allocate(0)
+    start[:] = parameters[np.arange(WIDTH) % len(parameters)].T
+    _step(shape, units, weights, start, improved, scratch_for(shape, units), nothing, nothing)
+    return improved[-1, : len(parameters)].copy(), improved[:-1, : len(parameters)].T.copy()
+
+
 def step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> Expectations:
     """A plain EM step from at most WIDTH parameter vectors, with all that it computes on the way."""
     count, clusters, work = len(parameters), len(shape.states), scratch_for(shape, units)
-    start, improved, logliks = allocate(shape.size), allocate(shape.size), allocate(len(weights))
+    start, improved, logliks = allocate(shape.size), allocate(shape.size + 1), allocate(len(weights))
     start[:] = parameters[np.arange(WIDTH) % count].T
     posterior = np.empty((len(weights), clusters))
     _step(shape, units, weights, start, improved, work, logliks, posterior)
     members = work.members.T[:count].reshape(count, -1, clusters)
     return Expectations(
-        logliks.T[:count], work.counts.T[:count], members, improved.T[:count].copy(), posterior
+        logliks.T[:count], work.counts.T[:count], members, improved[:-1].T[:count].copy(), posterior
     )
 
 
@@ -131,7 +139,9 @@ def _step(
     logliks: Floats,
     posterior: Floats,
 ) -> None:
-    _improve(shape, units, weights, view(start), view(improved), work, logliks, posterior)
+    """The last row of `improved` gets the log-likelihood at `start`."""
+    loglik = _improve(shape, units, weights, view(start), view(improved), work, logliks, posterior)
+    view(improved)[len(improved) - 1] = loglik
 
 
 @part

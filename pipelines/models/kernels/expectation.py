@@ -14,6 +14,7 @@ from learnmap.pipelines.models.kernels.lanes import (
     spread,
     view,
 )
+from learnmap.pipelines.models.kernels.phrases import pass_down, sweep, tabulate
 from learnmap.pipelines.models.kernels.recursions import backward, forward
 
 
@@ -130,7 +131,11 @@ def expect(
     """
     prepare(shape, units, parameters, work)
     total = spread(0.0)
-    for unit in range(len(weights)):
+    if len(units.phrases):
+        tabulate(shape.states[0], units, parameters, work)
+        total = sweep(shape.states[0], units, weights, parameters, work)
+        pass_down(shape.states[0], units, work)
+    for unit in range(0 if len(units.phrases) else len(weights)):
         if weights[unit] == 0 and len(logliks) == 0:
             continue
         loglik = weigh_clusters(shape, units, unit, parameters, work)

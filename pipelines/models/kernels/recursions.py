@@ -114,7 +114,8 @@ def _backward(fixed: int) -> Any:
     return backward
 
 
-def _by_size(recursion: Any) -> Any:
+def by_size(recursion: Any) -> Any:
+    """Return one function that calls the copy of a recursion for its number of states."""
     two, three, four, five, six, seven, eight, nine = map(recursion, range(2, 10))
     any_size = recursion(0)
 
@@ -141,4 +142,4 @@ def _by_size(recursion: Any) -> Any:
     return dispatch
 
 
-forward, backward = _by_size(_forward), _by_size(_backward)
+forward, backward = by_size(_forward), by_size(_backward)

@@ -12,7 +12,7 @@ from learnmap.pipelines.models.data.dataset import Dataset
 from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.models.kernels.em import step
 from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
-from learnmap.pipelines.models.search.racing import QUICK, THOROUGH, Effort, Search, SearchReport
+from learnmap.pipelines.models.search.racing import QUICK, THOROUGH, Effort, Ground, Search, SearchReport
 from learnmap.pipelines.models.search.running import Runner, Steps
 from learnmap.pipelines.models.search.starts import flat
 from learnmap.pipelines.models.vector import coefficients, in_canonical_order, normalised, row_totals
@@ -74,7 +74,7 @@ class Candidate:
         self, weights: Floats, runner: Runner, effort: Effort, *, stream: int
     ) -> Steps[tuple[Floats, SearchReport]]:
         random = np.random.default_rng([self.seed, stream])
-        search = Search(self.shape, self.units, weights, runner=runner, random=random)
+        search = Search(self.shape, Ground(self.units, weights), runner=runner, random=random)
         if self.starts is None:
             return search.best_optimum(effort, self.given)
         return search.every_start(self.starts, self.given)

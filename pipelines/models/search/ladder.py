@@ -11,7 +11,7 @@ import numpy as np
 
 from learnmap.pipelines.models.data.packing import some_units
 from learnmap.pipelines.models.kernels.arrays import Shape, Units
-from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, step
+from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, scores, step
 from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats
 from learnmap.pipelines.models.search import starts as starting
 from learnmap.pipelines.models.search.racing import (
@@ -20,11 +20,11 @@ from learnmap.pipelines.models.search.racing import (
     ROUGH,
     SAME_OPTIMUM,
     SAMPLE_SIZE,
+    Ground,
     Search,
     SearchReport,
     leaders,
     sampled,
-    work_per_step,
 )
 from learnmap.pipelines.models.search.running import Batch, Runner, Steps
 from learnmap.pipelines.models.vector import free_parameters, in_canonical_order, normalised
@@ -59,33 +59,34 @@ def climb_ladder(
 ) -> list[tuple[Floats, SearchReport]]:
     """Return the parameters and the report of each of the first few of a ladder of shapes."""
     random = np.random.default_rng(seed)
-    small, medium = (
-        _sample(shapes[0], units, weights, size, random) for size in (EXPLORED_EVENTS, SAMPLE_SIZE)
-    )
+    whole = Ground(units, weights)
+    small, medium = (_sample(shapes[0], whole, size, random) for size in (EXPLORED_EVENTS, SAMPLE_SIZE))
     rungs: list[tuple[Search, Climbs]] = []
     logliks: list[float] = []
     for place, shape in enumerate(shapes):
-        search = Search(shape, *small, runner=runner, random=random)
+        search = Search(shape, small, runner=runner, random=random)
         stage = runner.part(0.6 * place / len(shapes), 0.6 * (place + 1) / len(shapes))
         (found,) = stage.run([_explore(search, rungs[-1] if rungs else None)])
-        found = _optima(found, 3 * WIDTH)
-        if small[0] is not units:
-            (found,) = runner.run([_ranked(search, found, *medium)])
+        found = _optima(found, 2 * WIDTH)
+        if small is not whole:
+            (found,) = runner.run([_ranked(search, found, medium)])
         rungs.append((search, found))
-        whole = None if medium[0] is units else step(shape, units, weights, found.parameters[:1])
-        logliks.append(found.loglik[0] if whole is None else whole.logliks[0] @ weights)
+        best = (
+            found.loglik
+            if medium is whole
+            else scores(shape, *whole.to_climb(shape), found.parameters[:1])[0]
+        )
+        logliks.append(best[0])
         if _has_stopped_gaining(shapes, logliks, marks) or runner.out_of_time:
             break
-    stages = [medium, (units, weights)] if medium[0] is not units else [medium]
+    stages = [medium] if medium is whole else [medium, whole]
     # The largest first, so that no worker is left alone with it at the end.
     return runner.part(0.6, 1).run([_refine(*rung, stages) for rung in rungs[::-1]])[::-1]
 
 
-def _sample(
-    shape: Shape, units: Units, weights: Floats, size: int, random: np.random.Generator
-) -> tuple[Units, Floats]:
-    pieces, drawn, share = sampled(shape, units, weights, size, random)
-    return (units, weights) if share == 1 else (some_units(pieces, np.flatnonzero(drawn)), drawn[drawn > 0])
+def _sample(shape: Shape, whole: Ground, size: int, random: np.random.Generator) -> Ground:
+    pieces, drawn, share = sampled(shape, whole.units, whole.weights, size, random)
+    return whole if share == 1 else Ground(some_units(pieces, np.flatnonzero(drawn)), drawn[drawn > 0])
 
 
 def _explore(search: Search, below: tuple[Search, Climbs] | None) -> Steps[Climbs]:
@@ -114,18 +115,13 @@ def _optima(found: Climbs, most: int) -> Climbs:
     return found.take(np.flatnonzero(apart)[:most])
 
 
-def _ranked(search: Search, found: Climbs, units: Units, weights: Floats) -> Steps[Climbs]:
+def _ranked(search: Search, found: Climbs, ground: Ground) -> Steps[Climbs]:
     """Return a sample's optima after one EM step on more events, which may rank them otherwise."""
     groups = np.split(_revived(search, found.parameters, 0.002), range(WIDTH, len(found.loglik), WIDTH))
-    steps = yield Batch([partial(scored_step, search.shape, units, weights, one) for one in groups], 0.0)
+    problem = search.shape, *ground.to_climb(search.shape)
+    steps = yield Batch([partial(scores, *problem, one) for one in groups], 0.0)
     logliks, improved = map(np.concatenate, zip(*steps, strict=True))
     return leaders(Climbs.begin(improved)._replace(loglik=logliks), len(logliks))
-
-
-def scored_step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> tuple[Floats, Floats]:
-    """Return the log-likelihood of each of some parameter vectors, and each after a step of EM."""
-    expected = step(shape, units, weights, parameters)
-    return expected.logliks @ weights, expected.improved
 
 
 def _revived(search: Search, parameters: Floats, share: Floats | float) -> Floats:
@@ -133,21 +129,19 @@ def _revived(search: Search, parameters: Floats, share: Floats | float) -> Float
     return normalised(search.shape, parameters + share * (search.pooled - parameters))
 
 
-def _refine(
-    explored: Search, found: Climbs, stages: list[tuple[Units, Floats]]
-) -> Steps[tuple[Floats, SearchReport]]:
+def _refine(explored: Search, found: Climbs, stages: list[Ground]) -> Steps[tuple[Floats, SearchReport]]:
     """Take the best optima of the sample to the whole log, by way of a larger sample if it is huge."""
-    shape, runner, sample = explored.shape, explored.runner, explored.units is not stages[-1][0]
+    shape, runner, sample = explored.shape, explored.runner, explored.ground is not stages[-1]
     # Lanes cost nothing, so those that no optimum takes start from further back.
     shares = np.where(np.arange(WIDTH) < len(found.loglik), 0, 0.1)[:, None]
     climbs = Climbs.begin(_revived(explored, np.resize(found.parameters, (WIDTH, shape.size)), shares))
     iterations = explored.iterations
-    for units, weights in stages:
-        if units is not stages[0][0]:
+    for ground in stages:
+        if ground is not stages[0]:
             climbs = Climbs.begin(_revived(explored, climbs.parameters, 1e-4))
-        search = Search(shape, units, weights, runner=replace(runner, workers=1), random=explored.random)
-        affordable = int(REFINING_WORK / (STEPS_PER_CYCLE * work_per_step(shape, units)))
-        fewest = FEWEST_CYCLES if units is stages[0][0] else WHOLE_LOG_CYCLES
+        search = Search(shape, ground, runner=replace(runner, workers=1), random=explored.random)
+        affordable = int(REFINING_WORK / (STEPS_PER_CYCLE * search.step_work))
+        fewest = FEWEST_CYCLES if ground is stages[0] else WHOLE_LOG_CYCLES
         cycles = min(max(affordable, fewest), MOST_CYCLES)
         climbs = yield from search.advance(climbs, cycles, ROUGH if sample else CONVERGED, until=1.0)
         iterations += search.iterations
@@ -156,7 +150,7 @@ def _refine(
         best, climbs.loglik, starts=explored.started, perturbed=0, sampled=sample
     )
     report = replace(report, converged=bool(best.gain[0] < SETTLED), iterations=iterations)
-    counts = step(shape, *stages[0], vector[None]).counts[0]
+    counts = step(shape, stages[0].units, stages[0].weights, vector[None]).counts[0]
     return in_canonical_order(shape, vector, counts, np.ones(1)), report
 
 

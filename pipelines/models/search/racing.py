@@ -6,13 +6,14 @@ first. So the answer is the same on any executor, unless a time limit cuts the s
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from learnmap.pipelines.models.data.packing import excerpts
+from learnmap.pipelines.models.data.phrases import abbreviated, can_abbreviate
 from learnmap.pipelines.models.kernels.arrays import Shape, Units
-from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb, step
+from learnmap.pipelines.models.kernels.em import STEPS_PER_CYCLE, Climbs, climb, scores
 from learnmap.pipelines.models.kernels.lanes import WIDTH, Floats, Integers
 from learnmap.pipelines.models.search import starts as starting
 from learnmap.pipelines.models.search.running import Batch, Runner, Steps
@@ -93,20 +94,39 @@ def sampled(
     return units, weights, float(kept / sizes.sum())
 
 
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """These are some weighted units. Searches that share them abbreviate them only once."""
+
+    units: Units
+    weights: Floats
+
+    @cached_property
+    def _abbreviated(self) -> tuple[Units, Floats]:
+        return abbreviated(self.units, self.weights)
+
+    def to_climb(self, shape: Shape) -> tuple[Units, Floats]:
+        """Return the units and the weights in the form that a model climbs fastest."""
+        return self._abbreviated if can_abbreviate(shape, self.units) else (self.units, self.weights)
+
+
 class Search:
     """A search fits one model to one weighting of the units."""
 
-    def __init__(
-        self, shape: Shape, units: Units, weights: Floats, *, runner: Runner, random: np.random.Generator
-    ) -> None:
-        self.shape, self.units, self.weights = shape, units, weights
+    def __init__(self, shape: Shape, ground: Ground, *, runner: Runner, random: np.random.Generator) -> None:
+        self.shape, self.ground = shape, ground
         self.runner, self.random = runner, random
-        self.pooled = step(shape, units, weights, starting.flat(shape)[None]).improved[0]
-        self.step_work = work_per_step(shape, units)
+        self.step_work = work_per_step(shape, ground.units)
         self.started = 0
         self.iterations = 0
         self.fraction = 0.0
         self.timed_out = False
+
+    @cached_property
+    def pooled(self) -> Floats:
+        """Return the model in which all states and clusters are alike."""
+        flat = starting.flat(self.shape)[None]
+        return scores(self.shape, *self.ground.to_climb(self.shape), flat)[1][0]
 
     def every_start(self, count: int, given: Floats) -> Steps[tuple[Floats, SearchReport]]:
         """Run `count` starts to convergence."""
@@ -115,7 +135,7 @@ class Search:
         return self.conclude(best, climbs.loglik, starts=self.started, perturbed=0, sampled=False)
 
     def best_optimum(self, effort: Effort, given: Floats) -> Steps[tuple[Floats, SearchReport]]:
-        everything, share = (self.units, self.weights), self._sample()
+        everything, pooled, share = self.ground, self.pooled, self._sample()
         count = effort.fresh * (2 if self.step_work < CHEAP_STEP and effort is THOROUGH else 1)
         found = yield from self.race(self._fresh(count, given), FRESH_RACE, until=0.35)
         # Where many random starts agree there are few optima, and little to gain by perturbing.
@@ -141,9 +161,9 @@ class Search:
         finalists = yield from self.advance(finalists, 60, max(CONVERGED, effort.tolerance), until=0.9)
         logliks = np.concatenate([finalists.loglik, np.sort(found.loglik)[: -len(finalists.loglik)]])
         if share < 1:
-            (self.units, self.weights), self.step_work = everything, self.step_work / share
+            self.ground, self.step_work = everything, self.step_work / share
             # What the sample never saw has sunk to zero, from where EM would take long to lift it.
-            revived = 0.99 * leaders(finalists, WIDTH).parameters + 0.01 * self.pooled
+            revived = 0.99 * leaders(finalists, WIDTH).parameters + 0.01 * pooled
             finalists = yield from self.advance(
                 Climbs.begin(normalised(self.shape, revived)), 10, ROUGH, 0.95
             )
@@ -166,9 +186,11 @@ class Search:
 
     def _sample(self) -> float:
         """Swap the data for an unbiased sample if the log is large. Returns the share kept."""
-        self.units, self.weights, share = sampled(
-            self.shape, self.units, self.weights, SAMPLE_SIZE, self.random
+        units, weights, share = sampled(
+            self.shape, self.ground.units, self.ground.weights, SAMPLE_SIZE, self.random
         )
+        if share < 1:
+            self.ground = Ground(units, weights)
         self.step_work *= share
         return share
 
@@ -204,7 +226,7 @@ class Search:
         return climbs
 
     def _submit(self, climbs: Climbs, pieces: list[Integers], cycles: int, tolerance: float) -> Steps[None]:
-        problem, chosen = (self.shape, self.units, self.weights), np.concatenate(pieces)
+        problem, chosen = (self.shape, *self.ground.to_climb(self.shape)), np.concatenate(pieces)
         calls = [partial(climb, *problem, climbs.take(piece), cycles, tolerance) for piece in pieces]
         arrived = Climbs.join((yield Batch(calls, self.fraction)))
         self.started += int((climbs.cycles[chosen] == 0).sum())
