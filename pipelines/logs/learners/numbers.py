@@ -10,7 +10,7 @@ PLAIN = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 # Moodle can show a grade in two ways at once, the second in brackets. The first number is the grade.
 GRADE = re.compile(
     rf"'?(?P<number>{DIGITS})\.?\s*(?:%|pts?\.?|points?"
-    r"|(?:/|out of)\s*(?P<most>[0-9]{{1,4}}(?:[.,][0-9]+)?))?"
+    r"|(?:/|out of)\s*(?P<most>[0-9]{1,4}(?:[.,][0-9]+)?))?"
     r"(?:\s*\((?:[0-9.,\s%/+-]+|[A-F][*+-]?)\))?"
 )
 LETTER_FIRST = re.compile(r"[A-F][*+-]?\s*\((.+)\)")
