@@ -117,7 +117,7 @@ def _problem(message: str, place: Place | None) -> html.P:
         return html.P([icon("alert-triangle"), message], className="rule-problem")
     where: dict[str, Any] = {"data-place": " ".join(map(str, place))}
     line = f"Line {place.line}"
-    parts = [html.Button(line, **where), ": ", message.removeprefix(f"{line}: ")]
+    parts: list[Any] = [html.Button(line, **where), ": ", message.removeprefix(f"{line}: ")]
     return html.P([icon("alert-triangle"), html.Span(parts)], className="rule-problem")
 
 

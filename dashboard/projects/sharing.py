@@ -104,7 +104,8 @@ class SharedProject:
     @cached_property
     def _mapping(self) -> dict[str, str]:
         """The robot mapping in force, under the names that the owner has given the actions."""
-        real, stored = self._real, self.record.choices.get(MAPPING, {}).get("actions", {})
+        real = self._real
+        stored: Any = self.record.choices.get(MAPPING, {}).get("actions", {})
 
         def resolve() -> dict[str, str]:
             new_names = {one.old: one.new for one in real.log.recipe.coding.rename}
@@ -144,7 +145,7 @@ class SharedProject:
         Whatever was typed stays behind, so this holds for any page's choices.
         """
         if getattr(kind, "stored_as", None) == MAPPING:
-            plain = {"actions": self._mapping} if self._is_mapped else {}
+            plain = {"actions": {**self._mapping}} if self._is_mapped else {}
         if not plain:
             return plain
         log, plain = (

@@ -1,5 +1,6 @@
 """The import report: what was kept, what was left out and who was taken for staff."""
 
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -148,7 +149,7 @@ def switch_reading(_: list[bool], data: ScopeData) -> None:
     elif on.get("staff_by") is False and recipe.staff_by == "editing":
         change(scope, staff_by=None)
     elif on.get("merge_titles") is False:
-        change_coding(scope, merge_titles=False)
+        change_coding(scope, lambda coding: replace(coding, merge_titles=False))
 
 
 @callback(

@@ -36,6 +36,6 @@ class RewindingTracker(Tracker):
         except LearnmapError:  # an action that the teacher has yet to map
             self.unmapped.add(entry.action)
             return None
-        return update and Label(
-            update.state, update.reason, update.prompt, update.troubled_for, update.solved
-        )
+        if update is None:
+            return None
+        return Label(update.state, update.reason, update.prompt, update.troubled_for, update.solved)
