@@ -16,7 +16,7 @@ from learnmap.pipelines.inference.tallies import edge_tally, initial_tally, stac
 from learnmap.pipelines.models.markov import MarkovModel
 
 ACTIONS = 6
-DRAWS = 199
+DRAWS, WIDE_DRAWS = 199, 399
 
 
 class Rates(NamedTuple):
@@ -62,7 +62,7 @@ def shuffled_alarms(sessions, outcome, options, runs, rng):
 
 def g_test_p(tally, first, rng):
     """Return the p of the G statistic under plain permutations of learners, as a yardstick."""
-    labels = rng.permuted(np.tile(np.arange(tally.learners) < first, (DRAWS + 1, 1)), axis=1).T * 1.0
+    labels = rng.permuted(np.tile(np.arange(tally.learners) < first, (WIDE_DRAWS + 1, 1)), axis=1).T * 1.0
     labels[:, 0] = np.arange(tally.learners) < first
     numbers = np.arange(tally.totals.sum() + 1)
     entropy, g = special.xlogy(numbers, numbers), 0
@@ -80,7 +80,7 @@ def power_beside_g(maps, runs, rng):
         sessions = simulated_class([one] * 30 + [other] * 30, _around([20] * 60, rng), rng)
         grouping = lm.groups(sessions, first_against_rest(sessions, 30))
         tally = map_tally(grouping)
-        p.append((whole_test(tally, Pairing(grouping, 0, 1), DRAWS, rng).p, g_test_p(tally, 30, rng)))
+        p.append((whole_test(tally, Pairing(grouping, 0, 1), WIDE_DRAWS, rng).p, g_test_p(tally, 30, rng)))
     return np.mean(np.array(p) <= ALPHA, axis=0)
 
 

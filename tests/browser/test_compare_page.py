@@ -55,7 +55,7 @@ def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     pointer_on(user, user.find("#forest .point")).click().perform()
     user.sees("The difference is reliable", "#forest-details")
     user.choose(".compare-by input", "Before and after a day")
-    user.sees("Both periods hold the same", ".lead")
+    user.sees("Both hold the same", ".lead")
 
     user.click("Map", "#menu a")
     user.click("By week", ".tabs a")

@@ -16,6 +16,7 @@ from learnmap.dashboard.pages import compare, map
 from learnmap.dashboard.pages.compare.current import current_comparison, current_pair
 from learnmap.dashboard.pages.compare.editing import changed
 from learnmap.dashboard.pages.compare.learners import learner_details
+from learnmap.dashboard.pages.projects.gone_columns import gone_columns_caution
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.compare import COMPARE, CompareSettings
 from learnmap.pipelines.errors import LearnmapError
@@ -98,6 +99,28 @@ def test_controls_form_the_groups(opened, steps, names):
     assert "Own probability" in to_json_plotly(
         learner_details(scope, current_pair(scope), "a", "b", "values")
     )
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        ([("trend", "none"), ("adjust", ["activity"]), ("unit", "learner")], "no reliable trend"),
+        ([("periods", "day"), ("within", "Room")], "in how the maps"),
+        ([("phases", "Task")], "Both hold the same 24 learners"),
+        ([("unit", "Room")], "split between the groups"),
+    ],
+)
+def test_expert_settings_choose_a_design(opened, steps, words):
+    log = course(learners=24)
+    log = log.assign(Task=np.where(log.index % 28 < 12, "one", "two"))[log.index % 97 > 0]
+    scope, choices = opened(log), CompareSettings(by="Final grade", draws=200)
+    for step in steps:
+        choices = changed(choices, *step)
+    keep_settings(scope, COMPARE, choices)
+    page = drawn(scope, compare, "difference")
+    assert words in page
+    assert "Expert settings" in page
+    assert gone_columns_caution(scope) == []
 
 
 def test_a_bad_choice_keeps_the_controls_and_a_stale_one_gives_way(opened):

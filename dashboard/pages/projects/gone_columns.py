@@ -11,6 +11,7 @@ from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.analyses.core.definition import AnyDefinition, definitions
 from learnmap.pipelines.analyses.core.settings import Settings
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.inference.comparison.design import ACTIVITY, LEARNER
 from learnmap.pipelines.text.names import first_column, quoted
 
 
@@ -45,7 +46,8 @@ def clear_gone_columns(scope: Scope) -> None:
 
 
 def _naming_gone_columns(scope: Scope) -> list[tuple[AnyDefinition, Settings, list[str]]]:
-    found, columns = [], scope.whole.learners.columns
+    # A design may also name a column of the events, or a word of its own.
+    found, columns = [], [*scope.whole.learners, *scope.whole.events, LEARNER, ACTIVITY, "none"]
     for one in definitions():
         if one.settings.used_attributes is not Settings.used_attributes:
             settings = store().chosen(scope.project.id, "choices", one.name, one.settings)

@@ -98,12 +98,12 @@ def about_design(grouping: Grouping) -> list[str]:
 
 
 def about_groups(comparison: Pairwise) -> list[str]:
-    grouping = comparison.grouping
-    sentences = about_design(grouping)
+    grouping, sentences = comparison.grouping, []
     if any(pair.differs for pair in comparison.pairs):
         sentences.append("This shows how they differ, not why.")
     elif any(pair.tested for pair in comparison.pairs):
         sentences.append("That does not show that the maps are the same: a small difference can go unseen.")
+    sentences += about_design(grouping)
     sentences += [
         f"“{group.name}” has {counted(group.size, 'learner')}; a test needs {fewest_to_test(grouping)}."
         for group in grouping.groups
@@ -150,7 +150,7 @@ def about_weights(grouping: Grouping) -> list[str]:
 def about_sizes(pair: Pair, after: str) -> str:
     """`after` is the sentence before, which may have named the groups already."""
     if pair.first.learners.equals(pair.second.learners):
-        return f"Both periods hold the same {counted(pair.first.size, 'learner')}."
+        return f"Both hold the same {counted(pair.first.size, 'learner')}."
     first, second = pair.first, pair.second
     if first.name in after:
         if first.size == second.size:
