@@ -65,7 +65,8 @@ def command(
     from learnmap.pipelines.analyses.core.definition import definition
     from learnmap.pipelines.analyses.paths import PATHS
     from learnmap.pipelines.analyses.robustness import ROBUSTNESS
-    from learnmap.pipelines.inference.comparison.compared_maps import compare
+    from learnmap.pipelines.inference.comparison.compared_maps import compare_maps
+    from learnmap.pipelines.inference.comparison.forming import groups as groups_of
 
     plan = plan_of(inputs)
     names_groups = bool(by or periods) or COMPARE.name not in plan.tables
@@ -82,9 +83,11 @@ def command(
         ranges: Any = (
             [part.split("..") for part in periods.split(",")] if periods and ".." in periods else periods
         )
-        how = settings.model_dump(include={"unit", "within", "adjust", "weight", "draws", "seed"})
-        analysis.outcomes[COMPARE.name] = compare(
-            analysis.sessions, by, split=split, levels=group, periods=ranges, **how
+        design = settings.model_dump(include={"unit", "within", "adjust"})
+        grouping = groups_of(analysis.sessions, by, split=split, levels=group, periods=ranges, **design)
+        how = settings.model_dump(include={"weight", "draws", "seed"})
+        analysis.outcomes[COMPARE.name] = compare_maps(
+            replace(grouping, whole_test=settings.whole_test), **how
         )
     if of:  # all that follows is then about these
         compared = labelled(analysis, of, compared=True).comparison

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from learnmap.cli.analysing import given
+from learnmap.cli.design_options import Adjust, Unit, Within
 from learnmap.cli.options import Inputs, Split, output_option, with_inputs
 from learnmap.cli.output import print_json, print_lines
 from learnmap.pipelines.disk import write_file
@@ -27,6 +29,9 @@ def command(
         str | None, Option(metavar="COLUMN", help="Also compare the groups of this attribute.")
     ] = None,
     split: Split = None,
+    unit: Unit = None,
+    within: Within = None,
+    adjust: Adjust = None,
     names: Annotated[bool, Option("--names", help="Show learners' names in place of pseudonyms.")] = False,
     show: Annotated[
         list[str] | None,
@@ -67,14 +72,18 @@ def command(
     from rich.console import Console
 
     from learnmap.api.reports import Analysis, table_ending
+    from learnmap.pipelines.analyses.compare import COMPARE
     from learnmap.pipelines.analyses.core.plan import read_recipe
     from learnmap.pipelines.analyses.core.running import run
+    from learnmap.pipelines.analyses.outcomes import OUTCOMES
     from learnmap.pipelines.reports import graphs
     from learnmap.pipelines.reports.result_tables import model_tables
 
     for path in tables or ():
         table_ending(path)
     plan = read_recipe(inputs.recipe_file)[1]
+    if design := given(unit=unit, within=within, adjust=adjust):
+        plan = plan.asking(COMPARE, **design).asking(OUTCOMES, **design)
     style = {"width": width or plan.figures.width, "greyscale": greyscale or plan.figures.greyscale}
     plan = replace(plan, figures=plan.figures.model_copy(update=style))
     with Console(stderr=True).status("Reading the log") as status:

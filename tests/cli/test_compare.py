@@ -40,6 +40,14 @@ def test_the_difference_map_is_saved(cli_json, course, tmp_path, ending, start):
     assert (tmp_path / f"x.{ending}").read_bytes().startswith(start)
 
 
+def test_a_design_reaches_the_paths_and_the_json(cli_json, course):
+    result = cli_json(*course, "--by", "grade", "--split", "none", "--within", "room", "--paths")
+    assert result["design"] == {"kind": "trend", "unit": "learner", "within": "room", "adjust": []}
+    assert result["p"] < 0.01
+    assert 0.2 < result["effect"] < 0.6
+    assert all("slope" in row for row in result["edges"] + result["paths"])
+
+
 def test_several_groups_come_in_pairs(cli_json, course):
     assert len(cli_json(*course, "--by", "grade", "--split", "quartiles")["pairs"]) == 6
     chosen = cli_json(*course, "--by", "room", "--group", "z", "--group", "x")
