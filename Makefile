@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+LOWEST := .venv-lowest
+LOWEST_TESTS ?= tests/logs/test_files.py tests/logs/test_moodle.py tests/models/test_oracles.py \
+	tests/figures/test_paper.py tests/reports/test_secrets.py
 
-.PHONY: run test test-host bench
+.PHONY: run test test-host test-lowest bench
 
 run: $(INSTALLED)
 	$(BIN)/learnmap $(ARGS)
@@ -17,6 +20,13 @@ test: $(INSTALLED)
 # What a host does, in an environment of its own. It needs nginx and openssl.
 test-host: $(INSTALLED)
 	$(BIN)/pytest -m host tests/host
+
+# The oldest version that pyproject.toml allows of each dependency, on the tests that reach most of them.
+test-lowest: $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml --extra patterns --extra mining
+	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest hypothesis hmmlearn openpyxl odfpy pillow
+	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/python -m pytest $(LOWEST_TESTS)
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
