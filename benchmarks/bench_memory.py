@@ -93,7 +93,7 @@ def main(megabytes):
         ):
             visitor = Visitor(browser_session(), url)
             # Like a browser, it tries again on a kept connection that a replaced web process has closed.
-            visitor.client.mount("http", HTTPAdapter(max_retries=Retry(1, allowed_methods=None)))
+            visitor.client.mount(url, HTTPAdapter(max_retries=Retry(1, allowed_methods=None)))
             if is_course_alone := "--course" in sys.argv:
                 cancel_demo_models(data)
             for title in () if is_course_alone else DEMO_ROUNDS:

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 import learnmap as lm
 from benchmarks.visiting import browser_session
-from learnmap.dashboard.live import lifecycle
+from learnmap.dashboard.live import events_address, lifecycle
 from learnmap.dashboard.live.classes import LiveClass
 from learnmap.dashboard.pages.activity.labelled import labels_of
 from learnmap.dashboard.pages.data.robot import ChosenMapping
@@ -66,6 +66,7 @@ def in_classroom(lesson):
     network.close(lesson.id)
 
 
+@pytest.mark.usefixtures("first_refused")
 def test_a_played_log_becomes_a_project_with_the_labels_of_a_batch_run(lesson, in_classroom, cli, tmp_path):
     camp = lm.demo_camp().filter(learners=["Camper 01", "Camper 02", "Camper 03"])
     camp.events[["learner", "time", "action"]].to_csv(path := tmp_path / "robot.csv", index=False)
@@ -89,6 +90,16 @@ def test_a_played_log_becomes_a_project_with_the_labels_of_a_batch_run(lesson, i
             assert events[column].tolist() == batch.events[column].tolist()
 
 
+@pytest.fixture
+def first_refused(monkeypatch):
+    """The first request is one too many, so a sender has to try again."""
+    verdicts, is_within = [False], events_address._is_within
+    monkeypatch.setattr(
+        events_address, "_is_within", lambda *of: verdicts.pop() if verdicts else is_within(*of)
+    )
+
+
+@pytest.mark.usefixtures("first_refused")
 def test_the_documented_client(lesson, in_classroom, capsys, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     code = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/live.md").read_text(), re.S)[

@@ -29,7 +29,8 @@ class Sender:
         if not address.startswith(("http://", "https://")):
             raise LearnmapError("Give the whole address that the live class shows, from “http” on.")
         self._address, self._session = address, requests.Session()
-        self._session.mount("http", HTTPAdapter(max_retries=PATIENCE))
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=PATIENCE))
         self._session.trust_env = address.startswith("https")  # a proxy would read anything else
 
     def send(self, events: Sequence[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
