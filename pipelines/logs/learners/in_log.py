@@ -18,7 +18,7 @@ def describe_learners(
     learner: pd.Series, details: pd.DataFrame, source: Source, columns: Columns
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The attributes and the identities: the columns that never change within a learner."""
-    declared = [found for name in source.identities if (found := first_column(details.columns, name))]
+    declared = [own for name in source.identities if (own := first_column(details.columns, name))]
     about_events = {*source.fixed_columns, *vars(columns).values(), FILE}
     candidates = [name for name in details if source.has_attributes and name not in about_events]
     codes = learner.cat.codes.to_numpy()

@@ -54,7 +54,9 @@ def _periods(table: pd.DataFrame) -> list[str]:
     """Returns the columns that are named after months or terms, unless they hold marks."""
     words = {name: words_in(name) for name in table}
     # Looking through all languages is slow, so it is done only for names with a year or another number.
-    stems = {one for name, one in words.items() if len(one) == 1 and re.search(r"\d\d", name)}
+    stems: set[tuple[str, ...]] = {
+        one for name, one in words.items() if len(one) == 1 and re.search(r"\d\d", name)
+    }
     months = months_of(stems) if FEWEST_PERIODS <= len(stems) <= MOST_STEMS else {}
     named = [name for name, one in words.items() if one in months or re.fullmatch(PERIODS, " ".join(one))]
     several = len(named) >= FEWEST_PERIODS and len({words[name] for name in named}) > 1
