@@ -3,7 +3,7 @@
 A quick analysis is computed in the request, and cached. A job runs in the worker, and is stored.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -125,7 +125,8 @@ class PageAnalysis(Analysis):
         """Return what was typed for each part of this very model, with None where the proposal stands."""
         if (names := typed.given.get(one.name, {}).get(self.naming_key(one, result))) is None:
             return None
-        own = dict(enumerate(names.values() if isinstance(names, dict) else names))
+        parts: Iterable[Name] = names.values() if isinstance(names, dict) else names
+        own = dict(enumerate(parts))
         return [
             None if own.get(at) == old else own.get(at) for at, old in enumerate(one.proposed_names(result))
         ]

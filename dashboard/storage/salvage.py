@@ -51,7 +51,9 @@ def _readable_part(folder: ProjectFolder) -> Record:
         plain = converted(plain)
     made = datetime.fromtimestamp(folder.path.stat().st_mtime, UTC)
     fields = {name: value for name, value in plain.items() if name != "format"}
-    record = understood(lambda some: Record(**{"format": FORMAT, "created": made} | some), fields)[0]
+    record = understood(
+        lambda some: Record.model_validate({"format": FORMAT, "created": made} | some), fields
+    )[0]
     unnamed = [
         one for one in _uploads_on_disk(folder) if one.id not in {known.id for known in record.uploads}
     ]

@@ -50,7 +50,7 @@ def removal_button(name: str, text: str, **look: Any) -> dmc.Button:
 
 
 def _tables(match: LearnerMatch) -> list[Any]:
-    parts = [lead(about_match(match), file_button("Add another table", kind="learners"))]
+    parts: list[Any] = [lead(about_match(match), file_button("Add another table", kind="learners"))]
     parts += [_table(one, number, is_alone=len(match.tables) == 1) for number, one in enumerate(match.tables)]
     if match.only_in_log or match.only_in_table:
         missing = [
