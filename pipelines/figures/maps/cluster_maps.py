@@ -8,7 +8,7 @@ import pandas as pd
 from learnmap.pipelines.figures.maps.difference_map import difference_scene
 from learnmap.pipelines.figures.maps.layout import lay_out
 from learnmap.pipelines.figures.maps.markov_map import FEWEST_EXITS, LEGEND, THIN_EVIDENCE, probability_text
-from learnmap.pipelines.figures.maps.scene import Edge, Node, Reading, Scene
+from learnmap.pipelines.figures.maps.scene import Edge, Layout, Node, Reading, Scene
 from learnmap.pipelines.figures.maps.view import MapView
 from learnmap.pipelines.figures.palette import NEUTRAL, action_colours
 from learnmap.pipelines.inference.tactics.clusters import Clusters
@@ -17,6 +17,7 @@ from learnmap.pipelines.models.markov import MarkovModel
 # What follows an action that a cluster hardly uses says little about it, yet would get the thickest arrows.
 RARE = 0.02
 USED, MOST_IN_A_TACTIC = 0.03, 8  # an action's share of the events, to be on a tactic's own map
+WIDER = 1.25
 VIEW = MapView(hide_below=0.1, fade_below=0.2, keep_strongest=False)
 DIFFERENCE_VIEW = MapView(hide_below=0.1, fade_below=0, keep_strongest=False)
 
@@ -40,15 +41,19 @@ def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene
     return Scene(
         nodes=(*nodes, *hidden),
         edges=edges,
-        layout=lay_out(nodes, [one for one in edges if one.weight >= VIEW.hide_below])
-        if own_layout
-        else layout,
+        layout=_roomy_layout(nodes, edges) if own_layout else layout,
         title=clusters.names[cluster],
         measures={"probability": "Probability"},
         legend=(*LEGEND, THIN_EVIDENCE) if any(edge.dash == "dashed" for edge in edges) else LEGEND,
         transitions=int(counts.round().to_numpy().sum()),
         view=VIEW,
     )
+
+
+def _roomy_layout(nodes: tuple[Node, ...], edges: tuple[Edge, ...]) -> Layout:
+    """A small card gets the tall layout, whose neighbours stand too close for a pair of arrows."""
+    layout = lay_out(nodes, [one for one in edges if one.weight >= VIEW.hide_below])
+    return replace(layout, tall=tuple((round(WIDER * x), y) for x, y in layout.tall))
 
 
 def _used(shares: pd.Series) -> list[str]:
