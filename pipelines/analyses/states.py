@@ -1,5 +1,6 @@
 """Hidden states of events, by a hidden Markov model."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -179,8 +180,12 @@ class StateSearch(ModelSearch[StateSettings, ChosenStates]):
     settings = StateSettings
 
     def search(self, settings: StateSettings, analysis: Analysis) -> "Selection":
+        from learnmap.pipelines.models.fitting import ConvergenceWarning
+
         options = settings.fit_options(analysis.sessions)
-        return search(analysis.sessions, analysis, **options, grow=settings.grows)
+        with warnings.catch_warnings():  # the shown model's notes say if it has not converged
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return search(analysis.sessions, analysis, **options, grow=settings.grows)
 
     def saved_model(self, text: str) -> "Model":
         from learnmap.pipelines.inference.term.weekly_states import is_weekly

@@ -27,7 +27,11 @@ def test_tactics_keep_their_names_and_report_new_actions(cli_json, years, tmp_pa
 def test_states_that_copy_the_actions_are_not_listed_but_can_be_applied(cli, cli_json, years, tmp_path):
     model = tmp_path / "model.json"
     before = cli_json("states", years[1], "--save", model)
-    assert (before["states"], before["verdict"], before["candidates"][0]["model"]) == ([], "copies", "Plain chain")
+    assert (before["states"], before["verdict"], before["candidates"][0]["model"]) == (
+        [],
+        "copies",
+        "Plain chain",
+    )
     after = cli_json("states", years[0], "--model", model)
     assert after["states"] == orjson.loads(model.read_bytes())["state_names"]
     for command in ("tactics", "weeks"):
@@ -52,5 +56,7 @@ def test_a_report_keeps_the_saved_models(cli, cli_json, years, tmp_path):
         cli_json(command, years[1], "--save", tmp_path / "model.json")
         recipe[table] = {"model": (tmp_path / "model.json").read_text()}
     (tmp_path / "recipe.toml").write_text(tomli_w.dumps(recipe))
-    assert cli("report", years[0], "--recipe", tmp_path / "recipe.toml", "-o", tmp_path / "report.html")[0] == 0
+    assert (
+        cli("report", years[0], "--recipe", tmp_path / "recipe.toml", "-o", tmp_path / "report.html")[0] == 0
+    )
     assert (tmp_path / "report.html").read_text("utf-8").count("A saved model was applied to this log") == 3

@@ -18,7 +18,7 @@ from learnmap.pipelines.result import Result
 from learnmap.pipelines.text.names import find_column
 
 MOST_STRATEGIES = 6
-CLEARLY_MORE, CLEARLY_OTHER_MIX = 1.5, 0.08  # times the sessions; the share of them that differs in tactic
+CLEARLY_MORE, CLEARLY_OTHER_MIX = 1.3, 0.04  # times the sessions; the share of them that differs in tactic
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -138,19 +138,20 @@ def strategies(clusters: Clusters, *, count: int | None = None, seed: int = 0) -
 
 
 def _names(counts: np.ndarray, codes: np.ndarray, tactics: tuple[str, ...]) -> tuple[str, ...]:
-    """Name each strategy after what clearly sets it apart: its number of sessions, a tactic, or both."""
+    """Name each strategy after what sets it apart from the class: its amount, a tactic, or both."""
     if not codes.any():
         return ("Everyone",)
-    groups = [counts[codes == one] for one in range(codes.max() + 1)]
-    amounts = np.log([np.median(one.sum(axis=1)) for one in groups])
-    mixes = np.array([one.sum(axis=0) / one.sum() for one in groups])
-    names = []
-    for amount, mix in zip(amounts - amounts.mean(), mixes, strict=True):
+    amounts, usual, names = np.log(counts.sum(axis=1)), counts.sum(axis=0) / counts.sum(), []
+    for members in (codes == one for one in range(codes.max() + 1)):
+        amount, mix = (
+            amounts[members].mean() - amounts.mean(),
+            counts[members].sum(axis=0) / counts[members].sum(),
+        )
         parts = []
-        if 2 * abs(amount) >= np.log(CLEARLY_MORE):
+        if abs(amount) >= np.log(CLEARLY_MORE):
             parts.append("Many sessions" if amount > 0 else "Few sessions")
-        if np.abs(mix - mixes.mean(axis=0)).sum() / 2 >= CLEARLY_OTHER_MIX:
-            tactic = tactics[marks(mix, mixes.mean(axis=0)).argmax()].removeprefix("Mostly ")
+        if np.abs(mix - usual).sum() / 2 >= CLEARLY_OTHER_MIX:
+            tactic = tactics[marks(mix, usual).argmax()].removeprefix("Mostly ")
             parts.append(f"{'more' if parts else 'More'} {tactic}")
         names.append(", ".join(parts) or "In between")
     return numbered_if_alike(names)

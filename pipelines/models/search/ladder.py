@@ -35,6 +35,7 @@ SPLIT_STARTS, FRESH_STARTS = 3 * WIDTH, WIDTH
 RACE = ((4, 1 / 2), (14, 1.0))
 EXPLORING_WORK, MOST_ROUNDS = 1.5e8, 4  # for the rounds of perturbation at each rung
 REFINING_WORK, FEWEST_CYCLES, WHOLE_LOG_CYCLES = 3e8, 12, 3
+FAR_BEHIND = 3  # times what fitting to the whole log could gain
 APART = 3e-5  # relative; closer log-likelihoods in a sample are taken for one optimum
 SETTLED = 1e-6  # a gain per cycle, relative to the log-likelihood, that changes no choice among the models
 
@@ -79,9 +80,15 @@ def climb_ladder(
         logliks.append(best[0])
         if _has_stopped_gaining(shapes, logliks, marks) or runner.out_of_time:
             break
-    stages = [medium] if medium is whole else [medium, whole]
+    # States that fall far behind the plain chain are not worth climbing through a huge log for.
+    is_lost = medium is not whole and _is_far_behind_the_chain(
+        shapes, logliks, marks, EXPLORED_EVENTS / marks.n
+    )
+    stages = [medium] if medium is whole or is_lost else [medium, whole]
     # The largest first, so that no worker is left alone with it at the end.
-    return runner.part(0.6, 1).run([_refine(*rung, stages) for rung in rungs[::-1]])[::-1]
+    return runner.part(0.6, 1).run(
+        [_refine(*rung, stages, sample=small is not whole) for rung in rungs[::-1]]
+    )[::-1]
 
 
 def _sample(shape: Shape, whole: Ground, size: int, random: np.random.Generator) -> Ground:
@@ -129,9 +136,11 @@ def _revived(search: Search, parameters: Floats, share: Floats | float) -> Float
     return normalised(search.shape, parameters + share * (search.pooled - parameters))
 
 
-def _refine(explored: Search, found: Climbs, stages: list[Ground]) -> Steps[tuple[Floats, SearchReport]]:
+def _refine(
+    explored: Search, found: Climbs, stages: list[Ground], *, sample: bool
+) -> Steps[tuple[Floats, SearchReport]]:
     """Take the best optima of the sample to the whole log, by way of a larger sample if it is huge."""
-    shape, runner, sample = explored.shape, explored.runner, explored.ground is not stages[-1]
+    shape, runner = explored.shape, explored.runner
     # Lanes cost nothing, so those that no optimum takes start from further back.
     shares = np.where(np.arange(WIDTH) < len(found.loglik), 0, 0.1)[:, None]
     climbs = Climbs.begin(_revived(explored, np.resize(found.parameters, (WIDTH, shape.size)), shares))
@@ -154,15 +163,25 @@ def _refine(explored: Search, found: Climbs, stages: list[Ground]) -> Steps[tupl
     return in_canonical_order(shape, vector, counts, np.ones(1)), report
 
 
+def _bics(shapes: Sequence[Shape], logliks: list[float], marks: Yardsticks) -> list[float]:
+    pairs = zip(shapes, logliks, strict=False)
+    return [-2 * loglik + free_parameters(shape) * np.log(marks.n) for shape, loglik in pairs]
+
+
+def _is_far_behind_the_chain(
+    shapes: Sequence[Shape], logliks: list[float], marks: Yardsticks, share: float
+) -> bool:
+    """A fit to this share of a log loses about (parameters / share) in BIC on the whole of it."""
+    margin = FAR_BEHIND * free_parameters(shapes[len(logliks) - 1]) / share
+    return bool(min(_bics(shapes, logliks, marks)) - margin > marks.chain_bic)
+
+
 def _has_stopped_gaining(shapes: Sequence[Shape], logliks: list[float], marks: Yardsticks) -> bool:
     """Return whether the last state gained little, and more like it would not overtake the plain chain."""
     last = len(logliks) - 1
     if last == 0:
         return False
-    bics = [
-        -2 * loglik + free_parameters(shape) * np.log(marks.n)
-        for shape, loglik in zip(shapes, logliks, strict=False)
-    ]
+    bics = _bics(shapes, logliks, marks)
     gain, fall = logliks[last] - logliks[last - 1], bics[last - 1] - bics[last]
     if fall > 0 and gain >= SMALLEST_GAIN * (logliks[last] - marks.one_state):
         return False
