@@ -49,7 +49,9 @@ def test_a_learners_tactics_are_cut_where_a_period_starts(tactics):
 def test_every_kind_of_label_is_mapped_compared_and_drawn(log, tactics):
     sessions, weeks = log.sessions(), lm.weeks(log)
     states = lm.hidden_states(lm.fit(sessions, states=2, starts=2))
-    rules = lm.parse_rules('default = "Other"\n[[rule]]\nlabel = "Testing"\npattern = "Quiz Quiz"')
+    rules = lm.parse_rules(
+        'default = "Other"\n[[rule]]\nlabel = "Testing"\npattern = "Quiz Quiz"\nreason = "Again"'
+    )
     labels = lm.label(sessions, rules)
     counts = [
         (tactics, tactics.sizes["count"]),
