@@ -47,7 +47,7 @@ def results(compiled_engine):
     comparison = lm.compare(sessions, by="Grade", draws=500)
     chains, states = lm.fit(sessions, clusters=[2, 3], starts=4), lm.fit(sessions, states=[2, 3], starts=2)
     clusters = lm.clusters(chains.fits[0])
-    strategies = lm.strategies(clusters)
+    strategies, pair = lm.strategies(clusters), pd.Series(["a", "b"], camp.learners.index[:2], name="Pair")
     return [
         *(one(sessions) for one in (lm.markov, lm.intervals, lm.communities, lm.long_run, lm.order_test)),
         *(comparison, comparison.main, comparison.grouping, comparison.groups[0], comparison.groups[0].model),
@@ -56,6 +56,9 @@ def results(compiled_engine):
         *(states, states.best, states.best.model, states.best.paths(), lm.hidden_states(states)),
         *(lm.conformance(sessions, ["a000", "a001"]), lm.weekly(labels.sessions)[0].model),
         *(lm.course(course), lm.weeks(course), lm.attention(course), lm.hindsight(course)),
+        *(one(sessions) for one in (lm.lag_analysis, lm.reliability, lm.centrality_stability)),
+        *(lm.compare_centralities(comparison.grouping, draws=100), lm.cluster_sequences(sessions)),
+        *(lm.times(labels.sessions), lm.compare_times(lm.groups(labels.sessions, pair), draws=100)),
         *(labels, hidden, hidden.agreement, lm.markov(sessions).edge(*sessions[0][:2])),
     ]
 
