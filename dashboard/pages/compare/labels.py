@@ -67,9 +67,8 @@ def _compared(scope: Scope, found: LabelMaps) -> list[Any]:
             pair and numbers(pair, pair.edges, "Transition", "label-differences", verdict),
             title="What was found",
         ),
-        html.Div(
-            columns(*(widget(*one) for one in groups), widget(*everyone, "Everyone")), className="group-maps"
-        ),
+        html.Div(columns(*(widget(*one) for one in groups)), className="group-maps"),
+        widget(*everyone, "Everyone"),
     ]
 
 
