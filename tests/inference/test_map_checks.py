@@ -64,6 +64,7 @@ def test_stability_agrees_with_tnapy(shared):
     assert edges["stable"].sum() == 7
     found = lm.centrality_stability(sessions)
     assert found.coefficients.iloc[:3].tolist() == pytest.approx([0.9, 0.7, 0.7], abs=0.11)
+    assert (found.dropping["reached"] >= 0.7).equals(found.dropping["holds"] >= 0.95)
     half = found.dropping[found.dropping["dropped"] == 0.5]["mean"]
     assert half.iloc[:3].tolist() == pytest.approx([0.991, 0.973, 0.959], abs=0.015)
 

@@ -22,8 +22,8 @@ def dropping_plot(found: CentralityStability, *, dark: bool = False) -> go.Figur
     traces = [
         go.Scatter(
             x=rows["dropped"].tolist(),
-            y=rows["low"].tolist(),
-            name=measure.replace("_", " ").capitalize(),
+            y=rows["reached"].tolist(),
+            name=measure.replace("_", "-").capitalize(),
             mode="lines+markers",
             marker={"symbol": symbol, "size": 7},
             cliponaxis=False,

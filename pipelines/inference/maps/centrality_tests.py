@@ -34,7 +34,7 @@ class CentralityStability(Result):
     still correlate 0.7 with the whole class's values.
     """
 
-    dropping: pd.DataFrame  # measure, dropped; the correlations' mean, low and high; the share that `holds`
+    dropping: pd.DataFrame  # the `mean` correlation, that `reached` by 95%, and the share that `holds` 0.7
     differences: pd.DataFrame  # measure, first, second, difference, low, high, p, q, significant
     draws: int
     seed: int
@@ -51,7 +51,7 @@ class CentralityStability(Result):
         pairs = self.differences[self.differences["measure"] == measure]
         verdict = "stable" if value >= GOOD else "fairly stable" if value >= USABLE else "not stable"
         return (
-            f"The ranking by {measure.replace('_', ' ')} is {verdict} when learners are dropped (coefficient "
+            f"The ranking by {measure.replace('_', '-')} is {verdict} when learners are dropped (coefficient "
             f"{value:.1f}), and {int(pairs['significant'].sum()):,} of {len(pairs):,} pairs of actions "
             "differ reliably."
         )
@@ -86,7 +86,7 @@ class CentralityComparison(Result):
         sentences = [f"Of {tested:,} tested centralities, {len(found) or 'none'} differ reliably."]
         for row in found.nsmallest(1, "p").to_dict("records"):
             sentences.append(
-                f"The {row['measure'].replace('_', ' ')} of “{row['action']}” is {row['first']:.3g} for "
+                f"The {row['measure'].replace('_', '-')} of “{row['action']}” is {row['first']:.3g} for "
                 f"“{row['first_group']}” and {row['second']:.3g} for “{row['second_group']}”."
             )
         return sentences
@@ -110,11 +110,11 @@ def centrality_stability(
     for share in DROPPED:
         if dropped := int(tally.learners * share + 1e-9):
             drawn = _correlations(value, maps.drawn(drawer.shuffles(np.arange(tally.learners) >= dropped)))
-            summary = drawn.mean(axis=1), *np.quantile(drawn, [1 - UPPER, UPPER], axis=1)
+            summary = drawn.mean(axis=1), np.sort(drawn)[:, int(draws * (1 - CERTAINTY) + 1e-9)]
             rows += zip(
                 MEASURES, [share] * len(MEASURES), *summary, (drawn >= THRESHOLD).mean(axis=1), strict=True
             )
-    dropping = pd.DataFrame(rows, columns=["measure", "dropped", "mean", "low", "high", "holds"])
+    dropping = pd.DataFrame(rows, columns=["measure", "dropped", "mean", "reached", "holds"])
 
     first, second = np.triu_indices(len(actions), 1)
     drawn = maps.drawn(drawer.resamples(tally.learners), imagine=drawer.rng)
