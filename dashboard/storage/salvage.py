@@ -54,6 +54,8 @@ def _readable_part(folder: ProjectFolder) -> Record:
     record = understood(
         lambda some: Record.model_validate({"format": FORMAT, "created": made} | some), fields
     )[0]
+    if record.log and not record.log.tables[0].checksum:  # so its results have the keys of format 1
+        record = record.changed(from_format=1)
     unnamed = [
         one for one in _uploads_on_disk(folder) if one.id not in {known.id for known in record.uploads}
     ]
