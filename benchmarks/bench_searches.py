@@ -80,7 +80,10 @@ def dask():
 
         def start(*arguments):
             node = subprocess.Popen(
-                [sys.executable, "-P", DASK_NODE, *arguments], stdout=subprocess.PIPE, text=True
+                [sys.executable, "-P", DASK_NODE, *arguments],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
             )
             stack.enter_context(node)
             stack.callback(node.kill)

@@ -22,7 +22,10 @@ from learnmap.pipelines.analyses.matching import MATCHING
 from learnmap.pipelines.analyses.patterns import PATTERNS
 from learnmap.pipelines.analyses.robustness import ROBUSTNESS
 from learnmap.pipelines.analyses.states import STATES
+from learnmap.pipelines.analyses.weeks import WEEKS
 from learnmap.pipelines.figures.maps.masked import masked_view
+from learnmap.pipelines.inference.term.weekly_states import terms_in
+from learnmap.pipelines.inference.term.weeks import Weeks
 from learnmap.pipelines.privacy.disclosure import Disclosure, by_default
 from learnmap.pipelines.privacy.mask import Mask
 from learnmap.pipelines.reports import relabelling
@@ -50,6 +53,7 @@ def anonymous(real: Analysis, secret: str) -> Analysis:
         CLUSTERS: partial(relabelling.selection, mask),
         MATCHING: lambda found: found,
         STATES: partial(relabelling.selection, mask),
+        WEEKS: lambda found: Weeks.of(terms_in(mask.log), found.model, applied=found.applied),
         ACTIVITY: lambda found: relabelling.labels(replace(mask, real=found.sessions.log), found),
         ACTIVITY_HIDDEN: lambda found: found,  # it knows only the nine robot actions and their pace
         PATTERNS: partial(relabelling.patterns, mask),

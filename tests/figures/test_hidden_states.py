@@ -91,7 +91,8 @@ def test_time_runs_to_the_next_event_and_falls_in_its_period(timed):
 
 def test_the_selection_plot_rings_the_proposal(scored):
     selection = lm.fit(scored.sequences, states=[2, 3], starts=2)
-    bic, _, ring = lm.states_plot(selection).data
+    bic, _, chain, ring = lm.states_plot(selection).data
+    assert chain.y[0] == selection.chain.bic
     assert list(bic.y) == [fit.bic for fit in selection.fits]
     assert ring.y == (min(bic.y),)
     for wrong in (lm.states_plot, lm.hidden_states, lm.timelines):

@@ -21,7 +21,7 @@ from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.search.racing import CONVERGED
 from learnmap.pipelines.models.search.running import Progress, Runner, Steps
 from learnmap.pipelines.models.tactics.distinctness import Distinctness
-from learnmap.pipelines.models.tactics.growing import Ground, Grown
+from learnmap.pipelines.models.tactics.growing import Grown, TacticGround
 from learnmap.pipelines.models.tactics.model import (
     Soundness,
     TacticData,
@@ -121,9 +121,11 @@ class Sample:
         return cls(data.traits, tallies.take(data.kind[drawn]), owner, len(drawn) < len(working), seed)
 
     @cached_property
-    def grounds(self) -> tuple[Ground, Ground]:
+    def grounds(self) -> tuple[TacticGround, TacticGround]:
         """Return the ground for purpose alone, and that with manner."""
-        return Ground(self.traits, self.tallies, manner=False), Ground(self.traits, self.tallies, manner=True)
+        return TacticGround(self.traits, self.tallies, manner=False), TacticGround(
+            self.traits, self.tallies, manner=True
+        )
 
     def judge(self, grown: Grown) -> Soundness:
         posterior = grown.posterior
