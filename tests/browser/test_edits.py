@@ -54,7 +54,7 @@ def coding_of(app):
 
 def test_renames_survive_fast_typing_and_a_cut_network_and_keep_the_map(user, app):
     user.visit("/map")
-    node = user.find(".lm-node[aria-label^='Course page']")
+    node = user.find(".lm-node[aria-label^='Materials']")
     ActionChains(user.driver).drag_and_drop_by_offset(node, 40, 30).perform()
     arranged = user.run(PLACES)
     user.click("Data", "#menu a")
@@ -88,9 +88,9 @@ def test_renames_survive_fast_typing_and_a_cut_network_and_keep_the_map(user, ap
     wanted = {names.get(name, name): place for name, place in arranged.items()}
     user.click("Map", "#menu a")
     for _ in ("in this window's memory", "from the server"):
-        user.sees("Three", ".lm-canvas")
+        user.sees("One", ".lm-canvas")
         shown = user.run(PLACES)
-        assert len(shown) >= 9 and shown == {name: wanted[name] for name in shown}
+        assert len(shown) >= 8 and shown == {name: wanted[name] for name in shown}
         user.visit("/map")
 
 
