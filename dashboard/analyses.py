@@ -126,7 +126,7 @@ class PageAnalysis(Analysis):
         if (names := typed.given.get(one.name, {}).get(self.naming_key(one, result))) is None:
             return None
         parts: Iterable[Name] = names.values() if isinstance(names, dict) else names
-        own = dict(enumerate(parts))
+        own: dict[int, Name] = dict(enumerate(parts))
         return [
             None if own.get(at) == old else own.get(at) for at, old in enumerate(one.proposed_names(result))
         ]

@@ -47,7 +47,7 @@ def requested(
         id={"type": "request", "name": one.name, "wanted": not is_asked},
         variant="default",
         size="xs",
-        **{"aria-label": f"{'Hide' if is_asked else 'Show'}: {one.title}"},  # type: ignore[arg-type]
+        **{"aria-label": f"{'Hide' if is_asked else 'Show'}: {one.title}"},
     )
 
     def render(scope: Scope, result: Result) -> list[Any]:

@@ -43,7 +43,7 @@ def has_journal(project_id: str) -> bool:
 def secret_of(project_id: str) -> str | None:
     """Return the secret of the class's address, or `None` once the class has ended."""
     link = store().library.data.addresses.of(_folder(project_id))
-    return link and link.token
+    return link.token if link else None
 
 
 def new_address(project_id: str) -> None:

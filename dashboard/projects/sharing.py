@@ -167,7 +167,8 @@ def compared_attribute(log: EventLog, record: Record) -> Disclosure:
 
     The columns of its design come along, as the viewer's test would be another without them.
     """
-    choices, known = record.choices.get("compare", {}), usable_attributes(log.learners)
+    choices: dict[str, Any] = record.choices.get("compare", {})
+    known = usable_attributes(log.learners)
     by = choices.get("by")
     if not (isinstance(by, str) and by in log.learners):
         by = grade_attribute(known)

@@ -80,7 +80,7 @@ class MapOfLabels(Definition[LabelSettings, LabelMaps]):
 
     def pair(self, found: LabelMaps, analysis: Analysis) -> MapPair | None:
         """Return the two groups that are drawn, if any are compared."""
-        return found.comparison and found.comparison.pair(*COMPARE.pair(analysis).names)
+        return found.comparison.pair(*COMPARE.pair(analysis).names) if found.comparison else None
 
     def sentences(self, found: LabelMaps, analysis: Analysis) -> list[str]:
         pair = self.pair(found, analysis)

@@ -286,7 +286,9 @@ def test_a_notebook_shows_names_as_text(page, tmp_path):
     assert page.run("return window.hacked") is None and not page.all("img")
 
 
-def test_dash_loads_the_scripts_and_the_font_by_itself(dash_duo, scene):
+def test_dash_loads_the_scripts_and_the_font_by_itself(restart, dash_duo, scene):
+    # The first app to answer takes all the callbacks of the process, so that must be the dashboard.
+    assert restart().server.test_client().get("/").status_code == 200
     app = Dash(assets_folder=ASSETS, assets_ignore=r"^(?!canvas|curves|gestures|picture|widget|inter).*")
     app.layout = [html.Div(id="host"), dcc.Store(id="markup", data=map_markup(scene, key="one"))]
     app.clientside_callback(

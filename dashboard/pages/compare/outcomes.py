@@ -117,7 +117,7 @@ def _scatter(scope: Scope, found: Outcomes, measure: str) -> html.Section:
 def show_measure(click: dict[str, Any] | None, data: ScopeData) -> Any:
     scope = Scope.of(data)
     found = required(scope, OUTCOMES)
-    measure = click and click["points"][0].get("customdata")
+    measure = click["points"][0].get("customdata", "") if click else ""
     return _scatter(scope, found, measure if measure in found.measures.index else found.measures.index[0])
 
 

@@ -48,4 +48,4 @@ def through_scene(scope: Scope, part: str = "") -> Scene:
 
 
 def shown_scene(scope: Scope, part: str = "") -> Scene:
-    return through_scene(scope) if class_flow(scope).through else class_scene(scope)
+    return through_scene(scope, part) if class_flow(scope).through else class_scene(scope, part)

@@ -13,6 +13,7 @@ from learnmap.dashboard.pages.data.robot import mapping_of
 from learnmap.dashboard.pages.overview import attention
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
 from learnmap.pipelines.analyses.clusters import CLUSTERS
+from learnmap.pipelines.analyses.core.definition import AnyDefinition
 from learnmap.pipelines.analyses.weeks import WEEKS
 
 LONG_SESSION = 100  # events
@@ -26,7 +27,7 @@ EVIDENCE = {
     "compare": ("See the comparison", "/compare/difference"),
     "map": ("Explore the map", "/map"),
 }
-WAITING = {
+WAITING: dict[AnyDefinition, str] = {
     WEEKS: "Sorting each learner's weeks from away to active.",
     CLUSTERS: "Looking for kinds of session.",
 }

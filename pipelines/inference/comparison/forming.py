@@ -56,9 +56,9 @@ def groups(
         sessions = labelling.sessions
         if len(sequences) < sequences.cut.sessions or sequences.log.filters != sessions.log.filters:
             sessions = sessions.select(np.isin(sessions.learner, sequences.learner))
-        design: dict[str, Any] = {"unit": unit, "within": within, "adjust": adjust}
+        asked: dict[str, Any] = {"unit": unit, "within": within, "adjust": adjust}
         return carried_over(
-            groups(sessions, by, split=split, levels=levels, periods=periods, **design), sequences
+            groups(sessions, by, split=split, levels=levels, periods=periods, **asked), sequences
         )
     if by is None and (periods is None or split is not None or levels is not None):
         raise LearnmapError(

@@ -22,7 +22,7 @@ def carried_over(grouping: Grouping, labelled: Sequences) -> Grouping:
     if grouping.is_change:  # only those who have a label in both periods
         seen = np.zeros((len(labelled.log.learners), 2), bool)
         seen[labelled.event_learner[group >= 0], occasion[group >= 0]] = True
-        group = np.where(seen.all(axis=1)[labelled.event_learner], group, -1)
+        group = np.where(seen[labelled.event_learner].all(axis=1), group, -1)
     if not np.isin(range(len(grouping.names)), group).all():
         raise LearnmapError("One of the groups has none of these labels. Choose other groups.")
     starts = np.union1d(labelled.offsets[:-1], np.flatnonzero(np.diff(3 * group + occasion)) + 1)

@@ -93,5 +93,5 @@ def _bundled(contrast: Contrast, rng: np.random.Generator) -> Contrast:
         contrast,
         units=Units(bundle[units.of_learner], units.stratum[first], units.covariates[first]),
         compared=None if contrast.compared is None else compared[first],
-        activity=np.bincount(bundle, contrast.activity),
+        activity=np.bincount(bundle, contrast.activity).astype(float),
     )

@@ -106,7 +106,8 @@ def centrality_stability(
     tally, draws = resampled_edges(sequences, weight), _draws(draws, len(actions))
     maps = EdgeMaps(_among(tally, sequences, actions), actions)
     drawer = Drawer(draws, len(tally.whole), np.random.default_rng(seed))
-    value, rows = maps.centralities(tally.shares()[:, None]), []
+    value = maps.centralities(tally.shares()[:, None])
+    rows: list[tuple[str, float, float, float, float]] = []
     for share in DROPPED:
         if dropped := int(tally.learners * share + 1e-9):
             drawn = _correlations(value, maps.drawn(drawer.shuffles(np.arange(tally.learners) >= dropped)))

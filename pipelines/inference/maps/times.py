@@ -171,7 +171,7 @@ def compare_times(
         )
         for pair in compared.pairs
     )
-    return TimeComparison(**vars(compared) | {"pairs": tuple(pairs)})
+    return replace(TimeComparison(**vars(compared)), pairs=tuple(pairs))
 
 
 def about_times(pair: SharePair, noun: str) -> str:

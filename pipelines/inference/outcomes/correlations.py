@@ -50,7 +50,7 @@ def correlation(measure: Floats, outcome: Floats, units: Units) -> dict[str, flo
     ranks = ranks_of(np.column_stack([measure, outcome]), units)
     if not all(varies(column, units) for column in ranks.T):
         return None
-    rho = float(np.corrcoef(units.residuals(ranks).T)[0, 1])
+    rho = float(np.asarray(np.corrcoef(units.residuals(ranks).T))[0, 1])
     near = float(np.clip(rho, -1 + 1e-12, 1 - 1e-12))
     margin = ndtri(1 - ALPHA / 2) * np.sqrt((1 + rho**2 / 2) / (spare - 1))
     low, high = np.tanh(np.arctanh(near) + np.array([-margin, margin])).tolist()

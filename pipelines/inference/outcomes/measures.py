@@ -104,14 +104,16 @@ def _amounts(sessions: Sequences) -> Iterator[Measure]:
     yield Measure(
         "Clicks" if log.clock == "calendar" else "Events",
         AMOUNT,
-        np.bincount(sessions.event_learner, clicks, count),
+        np.bincount(sessions.event_learner, clicks, count).astype(float),
     )
     if not log.holds_totals:
         yield Measure("Sessions", AMOUNT, np.bincount(sessions.learner, minlength=count).astype(float))
     if not log.holds_totals and log.clock != "steps":
         spans = sessions.times[sessions.offsets[1:] - 1] - sessions.times[sessions.offsets[:-1]]
         minutes = np.nan_to_num(spans / np.timedelta64(1, "m"))
-        yield Measure("Minutes in sessions", AMOUNT, np.bincount(sessions.learner, minutes, count))
+        yield Measure(
+            "Minutes in sessions", AMOUNT, np.bincount(sessions.learner, minutes, count).astype(float)
+        )
     events = np.bincount(sessions.codes[sessions.codes != MISSING], minlength=len(sessions.actions))
     events[list(map(sessions.actions.index, navigation_actions(sessions)))] = 0
     main = np.argsort(-events, kind="stable")[: min(MOST_ACTIONS, np.count_nonzero(events))]

@@ -68,7 +68,7 @@ class Clusters(Result):
     @cached_property
     def codes(self) -> NDArray[np.int64]:
         """Return the cluster of each of `sequences`, as a position in `names`."""
-        return self.source.sequence_clusters
+        return self.source.sequence_clusters.astype(np.int64, copy=False)
 
     @property
     def are_tactics(self) -> bool:

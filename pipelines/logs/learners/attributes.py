@@ -85,13 +85,16 @@ def typed_attributes(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if not counts:
             continue
         numbers = read_numbers(counts, are_grades=is_grade_name(name))
-        meanings: dict[Any, Any]
-        if _is_column_of(meanings := numbers.values, counts, name):
+        meanings: dict[Any, Any] = numbers.values
+        if _is_column_of(meanings, counts, name):
             kind, columns[name] = "numbers", np.array([meanings.get(text, np.nan) for text in cells])
             if numbers.note:
                 notes.append(f"In “{name}”, {numbers.note}.")
-        elif is_grade_name(name) and _is_column_of(meanings := _letters(counts), counts, name):
-            kind, columns[name] = "letter grades", pd.array([meanings.get(text) for text in cells], "str")
+        elif is_grade_name(name) and _is_column_of(letters := _letters(counts), counts, name):
+            kind, columns[name] = (
+                "letter grades",
+                pd.array([letters.get(text or "") for text in cells], "str"),
+            )
         else:
             text = pd.Series([text if text in counts else None for text in cells], dtype="str")
             columns[name] = unify(text, are_ids=False)[0].astype("str").array

@@ -127,6 +127,7 @@ def _swap(distances: Floats, weights: Floats, medoids: Positions) -> Positions:
                 change[own[other]] += weights[other] * (max(distance, nearest[other]) - second[other])
         unchanged += 1
         if shared + change.min() < -LEAST_GAIN and not (medoids == one).any():
-            medoids[change.argmin()], unchanged = one, 0
+            medoids[change.argmin()] = one
+            unchanged = np.int64(0)
         one = (one + 1) % count
     return medoids

@@ -47,7 +47,7 @@ class TacticGround:
 
     def whole(self, chosen: Floats) -> Grown:
         """Return the one tactic that holds all the chosen sessions."""
-        weights = np.bincount(self.kind, chosen).astype(float)
+        weights = np.bincount(self.kind, chosen).astype(float).astype(float)
         report = SearchReport(
             converged=True,
             starts=1,
@@ -61,7 +61,7 @@ class TacticGround:
 
     def grow(self, before: Grown, chosen: Floats, random: np.random.Generator) -> Steps[Grown]:
         """Fit one tactic more than `before` has to the sessions that are `chosen`, each with 1 or 0."""
-        weights, count = np.bincount(self.kind, chosen).astype(float), len(before.shares) + 1
+        weights, count = np.bincount(self.kind, chosen).astype(float).astype(float), len(before.shares) + 1
         shape = self.traits.shape(count, manner=self.manner)
         climbs = Climbs.begin(self._estimates(self._splits(before, weights, random), weights))
         iterations = 0

@@ -51,7 +51,7 @@ def _by_purpose(words: Sequence[str], mixes: Floats, own: int) -> str:
     says_more = [word != "Other" and not f"{word} ".startswith(f"{words[lead]} ") for word in words]
     company = np.where((mixes.argmax(axis=0) == own) & says_more, mix, 0)
     if company.max() >= ACCOMPANIES:
-        return f"{words[lead]} with {words[company.argmax()]}"
+        return f"{words[lead]} with {words[int(company.argmax())]}"
     return words[lead] if mix[lead] >= LEADS else f"{words[lead]} and more"
 
 
