@@ -90,6 +90,7 @@ def command(
             replace(grouping, whole_test=settings.whole_test), **how
         )
     if of:  # all that follows is then about these
+        analysis.require(COMPARE)
         compared = labelled(analysis, of, compared=True).comparison
         analysis = replace(analysis, outcomes={COMPARE.name: compared})
     comparison, pair = analysis.require(COMPARE), COMPARE.pair(analysis)

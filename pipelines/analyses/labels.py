@@ -64,7 +64,10 @@ class MapOfLabels(Definition[LabelSettings, LabelMaps]):
         chosen = analysis.require(source)
         try:
             maps: Comparison | None = analysis.require(COMPARE)
-        except NotRunError:
+        except LearnmapError as error:
+            # Daily totals have weekly states, but no map of actions whose groups could be taken over.
+            if not (isinstance(error, NotRunError) or analysis.sessions.log.holds_totals):
+                raise
             maps = None
 
         def compute() -> LabelMaps:
