@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import learnmap as lm
 from benchmarks.bench_compare import book_course
@@ -74,8 +75,9 @@ def lone_start():
 
 def dask():
     """Workers have one thread each, and run on this machine."""
-    sessions = hidden_class(5, 60_000, np.random.default_rng(0))
+    sessions = hidden_class(5, 25_000, np.random.default_rng(0))
     search = partial(lm.fit, sessions, states=range(4, 8), starts=32)
+    nodes = []
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -85,18 +87,24 @@ def dask():
                 stderr=subprocess.DEVNULL,
                 text=True,
             )
+            nodes.append(psutil.Process(node.pid))
             stack.enter_context(node)
             stack.callback(node.kill)
             return node.stdout.readline().strip()
 
-        address, runs = start(), []
+        def worked():
+            return np.array([node.cpu_times().user for node in nodes[1:]])
+
+        address, runs, work = start(), [], []
         for _ in range(2):
             start(address)
             lm.fit(sessions, states=2, starts=16, cluster=address)  # every worker loads its kernels
+            before = worked()
             runs.append(measured(partial(search, cluster=address)))
+            work.append((worked() - before).round(1).tolist())
     (alone, _, first), (wall, cpu, second) = runs
     same = first.table["loglik"].equals(second.table["loglik"])
-    remark = f"{alone / wall:.2f} times one worker; the same answer: {same}"
+    remark = f"{alone / wall:.2f} times one worker; the same answer: {same}; workers' CPU: {work}"
     row("4 to 7 states on two Dask workers", "1.7 times", wall, cpu, remark)
 
 

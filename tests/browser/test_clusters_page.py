@@ -26,7 +26,7 @@ def test_from_the_overview_to_renamed_clusters(user, shared):
 
     user.click("3", ".count label")
     user.until(lambda: len(user.all(".cluster .lm-canvas")) == 3)
-    assert "Reading" not in user.find(".lead").text
+    user.sees("“<b>Reading”", ".lead")  # the name passes to the tactic that holds the same
     user.click("Why 4?")
     user.sees("Adjusted Rand index")
     user.click("4 ★", ".count label")

@@ -80,15 +80,15 @@ def climb_ladder(
         logliks.append(best[0])
         if _has_stopped_gaining(shapes, logliks, marks) or runner.out_of_time:
             break
-    # States that fall far behind the plain chain are not worth climbing through a huge log for.
-    is_lost = medium is not whole and _is_far_behind_the_chain(
-        shapes, logliks, marks, EXPLORED_EVENTS / marks.n
-    )
-    stages = [medium] if medium is whole or is_lost else [medium, whole]
+    stages = [[medium] if medium is whole else [medium, whole]] * len(rungs)
+    if medium is not whole and _is_far_behind_the_chain(shapes, logliks, marks, EXPLORED_EVENTS / marks.n):
+        # Only the model that would be proposed is then worth climbing through a huge log for.
+        gains = np.diff(logliks, append=-np.inf) / (max(logliks) - marks.one_state)
+        proposed = int(np.argmax(gains < SMALLEST_GAIN))
+        stages = [one if place == proposed else [medium] for place, one in enumerate(stages)]
+    climbs = [_refine(*rung, own, sample=small is not whole) for rung, own in zip(rungs, stages, strict=True)]
     # The largest first, so that no worker is left alone with it at the end.
-    return runner.part(0.6, 1).run(
-        [_refine(*rung, stages, sample=small is not whole) for rung in rungs[::-1]]
-    )[::-1]
+    return runner.part(0.6, 1).run(climbs[::-1])[::-1]
 
 
 def _sample(shape: Shape, whole: Ground, size: int, random: np.random.Generator) -> Ground:
