@@ -25,10 +25,13 @@ from learnmap.pipelines.models.results.plain_chain import one_state_loglik, plai
 from learnmap.pipelines.models.search.candidates import Candidate, Folds, deal_folds
 from learnmap.pipelines.models.search.compiling import warm_up
 from learnmap.pipelines.models.search.ladder import Yardsticks, climb_ladder, is_ladder
+from learnmap.pipelines.models.search.racing import SearchReport
 from learnmap.pipelines.models.search.remote import connected
 from learnmap.pipelines.models.search.running import Progress, Runner, Steps
 from learnmap.pipelines.models.search.shapes import Counts, shapes_for
 from learnmap.pipelines.models.search.starts import flat
+from learnmap.pipelines.models.varying.fitting import fit_with_covariates
+from learnmap.pipelines.models.varying.result import CovariateFit
 
 MOST_STARTS = 10_000
 MOST_STARTING_VALUES = 2e7
@@ -69,6 +72,24 @@ class FitOptions(TypedDict, total=False):
 def fit(
     sequences: Sequences,
     *,
+    states: int | None = None,
+    initial_by: str,
+    transitions_by: str | None = None,
+    **options: Unpack[FitOptions],
+) -> CovariateFit: ...
+@overload
+def fit(
+    sequences: Sequences,
+    *,
+    states: int | None = None,
+    initial_by: None = None,
+    transitions_by: str,
+    **options: Unpack[FitOptions],
+) -> CovariateFit: ...
+@overload
+def fit(
+    sequences: Sequences,
+    *,
     clusters: int | None = None,
     states: int | None = None,
     **options: Unpack[FitOptions],
@@ -95,6 +116,8 @@ def fit(
     combine: bool = False,
     pace: tuple[str, str] = DEFAULT_PACE,
     covariates: str | None = None,
+    initial_by: str | None = None,
+    transitions_by: str | None = None,
     per: Per = "sequence",
     weights: Weights = None,
     start: Parameters | None = None,
@@ -112,7 +135,7 @@ def fit(
     executor: Executor | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-) -> Fit | Selection:
+) -> Fit | Selection | CovariateFit:
     """Fit a hidden Markov model (`states`), a mixture of chains (`clusters`) or a mixture of HMMs (both).
 
     Numbers give a `Fit`. A range or list of either gives a `Selection`. Both have `.best`.
@@ -121,6 +144,8 @@ def fit(
     states_per_cluster: the hidden states of each cluster, where they differ.
     channels: "action", "pace" or columns of the log; `combine` makes them one alphabet.
     covariates: a formula over the learners' attributes that explains cluster membership.
+    initial_by, transitions_by: formulas that explain the starts and moves of one chain or hidden Markov
+        model, which gives a `CovariateFit`. They may also name "step", "week" and columns of the log.
     per: whether a cluster belongs to a "sequence" or to a "learner" with all their sequences.
     weights: how many times each sequence counts, or a column of the table of learners.
     start: values for the first start. Its zeros are not fixed; those of `allowed` are.
@@ -153,6 +178,12 @@ def fit(
     most = min(MOST_STARTS, int(MOST_STARTING_VALUES / max(shape.size for shape in shapes)))
     if starts is not None and not (isinstance(starts, int) and 1 <= starts <= most):
         raise LearnmapError(f"The number of starts must be from 1 to {most:,} for this model, not {starts}.")
+    is_plain = all(one is None for one in (weights, start, folds, clusters, states_per_cluster)) and not grow
+    if (initial_by or transitions_by) and not (is_plain and shapes[0].allowed.all() and not shapes[1:]):
+        raise LearnmapError(
+            "Covariates on starts and transitions take one chain, or one number of hidden states. "
+            "Leave out clusters, ranges, weights, folds, starting values and fixed zeros."
+        )
     data = dataset_for(sequences, channels=found, design=design, per=per, weights=weights)
     fold_of = np.empty(0, np.int64) if folds is None else deal_folds(data, folds, seed)
     given = [flatten(start or Parameters(), shape, found) for shape in shapes]
@@ -173,6 +204,19 @@ def fit(
             check=remote.check if remote else None,
             time_limit=time_limit,
         )
+        if initial_by or transitions_by:
+            varying = fit_with_covariates(
+                sequences,
+                shapes[0],
+                found,
+                initial_by=initial_by,
+                transitions_by=transitions_by,
+                starts=starts,
+                seed=seed,
+                runner=runner,
+            )
+            _warn_of_unconverged([(varying.title, varying.search)])
+            return varying
         candidates = [
             Candidate.of(shape, data, given=values, starts=starts, seed=seed)
             for shape, values in zip(shapes, given, strict=True)
@@ -194,7 +238,7 @@ def fit(
                 held_out=sum(score for score, _ in scores) if scores else None,
             )
         )
-    _warn_of_unconverged(fits)
+    _warn_of_unconverged([(one.model.title, one.search) for one in fits])
     fits = [_named(one) if one.model.clusters[1:] else one for one in fits]
     if isinstance(clusters, Iterable) or isinstance(states, Iterable):
         return Selection(fits=tuple(fits), criterion=criterion, seconds=seconds)
@@ -218,14 +262,14 @@ def _named(fit: Fit) -> Fit:
     return replace(fit, model=replace(fit.model, cluster_names=names))
 
 
-def _warn_of_unconverged(fits: list[Fit]) -> None:
-    if unconverged := [one for one in fits if not one.converged]:
+def _warn_of_unconverged(searches: list[tuple[str, SearchReport]]) -> None:
+    if unconverged := {title: search for title, search in searches if not search.converged}:
         remedy = (
             "The time limit ended the search. Allow more time."
-            if any(one.search.timed_out for one in unconverged)
+            if any(one.timed_out for one in unconverged.values())
             else "The best start was still improving. Try fewer clusters or states, or another seed."
         )
-        titles = "; ".join(one.model.title for one in unconverged)
+        titles = "; ".join(unconverged)
         warnings.warn(f"Did not converge: {titles}. {remedy}", ConvergenceWarning, stacklevel=3)
 
 

@@ -30,7 +30,7 @@ def shape_of(states: Sequence[int], symbols: Sequence[int], terms: int) -> Shape
     )
 
 
-# These three return views, of one vector or of a stack of them.
+# These four return views, of one vector or of a stack of them.
 
 
 def moves(shape: Shape, vector: Floats, cluster: int) -> Floats:
@@ -47,7 +47,14 @@ def emissions(shape: Shape, vector: Floats, cluster: int, channel: int) -> Float
 
 def coefficients(shape: Shape, vector: Floats) -> Floats:
     """Return the coefficients, with the shape (clusters, terms)."""
-    return vector[..., len(shape.allowed) :].reshape(*vector.shape[:-1], -1, shape.terms)
+    block = vector[..., len(shape.allowed) : len(shape.allowed) + len(shape.states) * shape.terms]
+    return block.reshape(*vector.shape[:-1], -1, shape.terms)
+
+
+def slopes(shape: Shape, vector: Floats) -> Floats:
+    """Return the slopes of a lone cluster's moves, with the shape (1 + states, states, slopes)."""
+    block, size = vector[..., len(shape.allowed) + shape.terms :], shape.states[0]
+    return block.reshape(*vector.shape[:-1], size + 1, size, shape.slopes)
 
 
 def row_totals(shape: Shape, values: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from learnmap.pipelines.models.kernels.arrays import Units
+from learnmap.pipelines.models.kernels.arrays import ALPHABET_MASK, SITUATION_SHIFT, Units
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers
 from learnmap.pipelines.models.vector import offsets
 
@@ -113,15 +113,18 @@ def as_counts(units: Units, size: int) -> Units:
 
     A gap runs up to and including the next known symbol. One at the end of a sequence says nothing.
     """
-    count, block = len(units.profile), (size + 1) * size
-    symbol = units.alphabet[units.events, 0]
+    count, block = len(units.profile), (size + 1) * size * max(len(units.situations), 1)
+    symbol = units.alphabet[units.events & ALPHABET_MASK, 0]
+    situation = (units.events >> SITUATION_SHIFT).astype(np.int64)
     unit = np.repeat(np.arange(count), np.diff(units.events_at[units.segments_at]))
     opens = np.zeros(len(symbol), bool)
     opens[units.events_at[:-1]] = True
     row = np.where(opens, 0, np.roll(symbol, 1) + 1)
     anchored = opens | (row > 0)
     counted = anchored & (symbol >= 0)
-    keys, counts = np.unique((unit * block + row * size + symbol)[counted], return_counts=True)
+    keys, counts = np.unique(
+        (unit * block + (situation * (size + 1) + row) * size + symbol)[counted], return_counts=True
+    )
 
     piece_starts = np.flatnonzero(anchored)
     piece_lengths = np.diff(piece_starts, append=len(symbol))

@@ -16,7 +16,7 @@ MOST_FACTORS = 20
 
 def can_abbreviate(shape: Shape, units: Units) -> bool:
     """Return whether this is a small hidden Markov model without fixed zeros."""
-    plain = len(shape.states) == 1 and len(shape.symbols) and shape.allowed.all()
+    plain = len(shape.states) == 1 and len(shape.symbols) and shape.allowed.all() and not shape.slopes
     return bool(plain and shape.states[0] <= LOCAL_ROWS and len(units.alphabet) <= MOST_SYMBOLS)
 
 

@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.models.kernels.lanes import Floats, Integers, allocate
 
+# Where covariates act on the moves, an event holds its situation above its row of the alphabet.
+SITUATION_SHIFT = 11
+ALPHABET_MASK = (1 << SITUATION_SHIFT) - 1
+
 
 class Shape(NamedTuple):
     """Where each parameter sits in one flat vector.
@@ -14,7 +18,7 @@ class Shape(NamedTuple):
     First come each cluster's moves: a row of initial probabilities, then a row for each state.
     Then each channel's emissions, a row for each state of every cluster. Last come the coefficients,
     a row for each cluster, of which the first is zero. The states of a chain are its symbols, so it
-    has no emissions.
+    has no emissions. If covariates act on the moves, each move's slopes follow the coefficients.
     """
 
     states: Integers  # (clusters,)
@@ -25,10 +29,11 @@ class Shape(NamedTuple):
     rows_at: Integers  # (rows + 1,) each row of probabilities sums to 1
     allowed: Floats  # (probabilities,) 0 where the user fixed a zero, otherwise 1
     terms: int  # columns of the covariates' design
+    slopes: int = 0  # of each move: the columns of `Units.situations`
 
     @property
     def size(self) -> int:
-        return len(self.allowed) + len(self.states) * self.terms
+        return len(self.allowed) + len(self.states) * self.terms + int(self.moves_at[-1]) * self.slopes
 
 
 class Units(NamedTuple):
@@ -51,6 +56,9 @@ class Units(NamedTuple):
     longest: int  # the most events in one unit's segments
     # (phrases, 2) the halves of each. They are numbered on from the alphabet, and `events` may hold them.
     phrases: Integers = np.empty((0, 2), np.int64)
+    # (situations, slopes) the distinct covariates of moves, after a column of ones. Each has its own moves.
+    situations: Floats = np.empty((0, 0))
+    openings: int = 0  # the first so many situations are those of first events
 
 
 class Scratch(NamedTuple):
@@ -70,12 +78,15 @@ class Scratch(NamedTuple):
     newton: Floats  # a Hessian and two vectors
     matrices: Floats  # ((combinations + phrases) * states * states) if there are phrases
     slopes: Floats  # of the log-likelihood in those matrices
+    situated: Floats  # (situations * moves) the probabilities in each situation
+    moved: Floats  # and their expected uses
 
 
 def scratch_for(shape: Shape, units: Units) -> Scratch:
     clusters, states, moves = len(shape.states), shape.first_state[-1], shape.moves_at[-1]
     memberships, emissions = len(units.design) * clusters, len(units.alphabet) * states
-    coefficients = (clusters - 1) * shape.terms
+    outcomes = states if shape.slopes else clusters  # of a regression
+    coefficients = (outcomes - 1) * (shape.slopes or shape.terms)
     matrices = (len(units.alphabet) + len(units.phrases)) * states**2 if len(units.phrases) else 0
     return Scratch(
         counts=allocate(len(shape.allowed)),
@@ -85,11 +96,13 @@ def scratch_for(shape: Shape, units: Units) -> Scratch:
         emits=allocate(emissions),
         emitted=allocate(emissions),
         log_prior=allocate(memberships),
-        joint=allocate(clusters),
-        posterior=allocate(clusters),
+        joint=allocate(outcomes),
+        posterior=allocate(outcomes),
         trellis=allocate(units.longest * (states + clusters)),
         held=allocate(2 * states),
         newton=allocate(coefficients * (coefficients + 2)),
         matrices=allocate(matrices),
         slopes=allocate(matrices),
+        situated=allocate(len(units.situations) * moves),
+        moved=allocate(len(units.situations) * moves),
     )

@@ -27,7 +27,8 @@ from learnmap.pipelines.models.kernels.lanes import (
     view,
     where,
 )
-from learnmap.pipelines.models.kernels.maximisation import normalise, regress_membership
+from learnmap.pipelines.models.kernels.maximisation import NEWTON_STEPS, normalise, regress
+from learnmap.pipelines.models.kernels.situations import expect_by_situation, regress_moves
 
 STEPS_PER_CYCLE = 3
 REACH_GROWTH = 4.0
@@ -101,6 +102,23 @@ def step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> Exp
     )
 
 
+def uses_by_situation(
+    shape: Shape, units: Units, weights: Floats, parameters: Floats
+) -> tuple[Floats, Floats]:
+    """Return the expected uses of each probability, and of each move by situation, for up to WIDTH vectors."""
+    start, work, count = allocate(shape.size), scratch_for(shape, units), len(parameters)
+    start[:] = parameters[np.arange(WIDTH) % count].T
+    _expect_by_situation(shape, units, weights, start, work)
+    return work.counts.T[:count], work.moved.T[:count].reshape(
+        count, len(units.situations), -1, shape.states[0]
+    )
+
+
+@kernel
+def _expect_by_situation(shape: Shape, units: Units, weights: Floats, start: Floats, work: Scratch) -> None:
+    expect_by_situation(shape, units, weights, view(start), work)
+
+
 def is_cached() -> bool:
     """Whether the EM loop is in memory or in numba's cache on disk. numba has no public way to ask."""
     return bool(_climb.signatures or _climb._cache._cache_file._load_index())
@@ -118,13 +136,20 @@ def _improve(
     posterior: Floats,
 ) -> Lanes:
     """One EM step. Returns the log-likelihood at `start`."""
-    loglik = expect(shape, units, weights, start, work, logliks, posterior)
+    if shape.slopes:
+        loglik = expect_by_situation(shape, units, weights, start, work)
+    else:
+        loglik = expect(shape, units, weights, start, work, logliks, posterior)
     normalise(shape, view(work.counts), improved)
-    probabilities = len(shape.allowed)
-    for index in range(probabilities, probabilities + len(shape.states) * shape.terms):
+    probabilities, clusters = len(shape.allowed), len(shape.states)
+    for index in range(probabilities, probabilities + clusters * shape.terms):
         improved[index] = start[index]
-    if len(shape.states) > 1:
-        regress_membership(shape, units, improved + probabilities, work)
+    if clusters > 1:
+        regress(
+            clusters, units.design, view(work.members), clusters, improved + probabilities, NEWTON_STEPS, work
+        )
+    if shape.slopes:
+        regress_moves(shape, units, start, improved, work)
     return loglik
 
 

@@ -146,9 +146,15 @@ def expect(
             for cluster in range(len(shape.states)):
                 posterior[unit, cluster] = lane(view(work.posterior)[cluster], 0)
 
-    counts, states = view(work.counts), shape.first_state[-1]
     for cell in range(shape.moves_at[-1]):
-        counts[cell] += parameters[cell] * view(work.gradient)[cell]
+        view(work.counts)[cell] += parameters[cell] * view(work.gradient)[cell]
+    count_emissions(shape, units, work)
+    return total
+
+
+@part
+def count_emissions(shape: Shape, units: Units, work: Scratch) -> None:
+    counts, states = view(work.counts), shape.first_state[-1]
     for combination in range(len(units.alphabet)):
         for channel in range(len(shape.symbols)):
             symbol = units.alphabet[combination, channel]
@@ -156,4 +162,3 @@ def expect(
                 for state in range(states):
                     cell = shape.emissions_at[channel] + state * shape.symbols[channel] + symbol
                     counts[cell] += view(work.emitted)[combination * states + state]
-    return total

@@ -1,8 +1,9 @@
 """The M-step: the parameters that make the expected counts most likely."""
 
-from learnmap.pipelines.models.kernels.arrays import Scratch, Shape, Units
+from learnmap.pipelines.models.kernels.arrays import Scratch, Shape
 from learnmap.pipelines.models.kernels.expectation import membership_logits
 from learnmap.pipelines.models.kernels.lanes import (
+    Floats,
     Lanes,
     View,
     anywhere,
@@ -56,19 +57,21 @@ def _solve(matrix: View, vector: View, size: int, ridge: Lanes) -> None:
 
 @inlined
 def _differentiate(
-    shape: Shape, units: Units, coefficients: View, work: Scratch, gradient: View, hessian: View
+    clusters: int, design: Floats, observed: View, stride: int, coefficients: View, work: Scratch
 ) -> Lanes:
-    """Add up the derivatives of the membership regression, and return the weight of all units."""
-    clusters, terms, prior = len(shape.states), shape.terms, view(work.posterior)
+    """Add up a regression's derivatives in `work.newton`, and return the weight of all that was observed."""
+    terms, prior = design.shape[1], view(work.posterior)
     size, everyone = (clusters - 1) * terms, spread(0.0)
-    for profile in range(len(units.design)):
-        covariates, members = units.design[profile], view(work.members) + profile * clusters
-        membership_logits(coefficients, covariates, clusters, view(work.joint))
-        softmax(view(work.joint), clusters, prior)
-        total = spread(0.0)
+    gradient, hessian = view(work.newton), view(work.newton) + 2 * size
+    for profile in range(len(design)):
+        covariates, members, total = design[profile], observed + profile * stride, spread(0.0)
         for cluster in range(clusters):
             total += members[cluster]
+        if not anywhere(total > 0.0):
+            continue
         everyone += total
+        membership_logits(coefficients, covariates, clusters, view(work.joint))
+        softmax(view(work.joint), clusters, prior)
         for cluster in range(1, clusters):
             expected = total * prior[cluster]
             for term in range(terms):
@@ -85,27 +88,32 @@ def _differentiate(
 
 
 @part
-def regress_membership(shape: Shape, units: Units, coefficients: View, work: Scratch) -> None:
-    """Multinomial regression of the expected members on the covariates, by damped Newton steps.
+def regress(
+    clusters: int, design: Floats, observed: View, stride: int, coefficients: View, steps: int, work: Scratch
+) -> None:
+    """Multinomial regression of expected counts on covariates, by at most so many damped Newton steps.
+
+    The outcomes are `clusters`, or the targets of a move. Each row of the design has a count for each in
+    `observed`, `stride` after those of the row before. The first outcome's coefficients are zero.
 
     If a full step would spread some unit's logits by d, the fraction 2 / (2 + d) of it is sure to
     gain, because the third derivative is at most d times the second. So no line search is needed,
     and a singular Hessian costs only a short step.
     """
-    clusters, terms = len(shape.states), shape.terms
+    terms = design.shape[1]
     size = (clusters - 1) * terms
     gradient = view(work.newton)
     step, hessian, logits = gradient + size, gradient + 2 * size, view(work.joint)
     moving = spread(1.0)
-    for _ in range(NEWTON_STEPS):
+    for _ in range(steps):
         clear(work.newton)
-        everyone = _differentiate(shape, units, coefficients, work, gradient, hessian)
+        everyone = _differentiate(clusters, design, observed, stride, coefficients, work)
         for index in range(size):
             step[index] = gradient[index]
         _solve(hessian, step, size, everyone * RIDGE)
         widest = spread(0.0)
-        for profile in range(len(units.design)):
-            membership_logits(step, units.design[profile], clusters - 1, logits)
+        for profile in range(len(design)):
+            membership_logits(step, design[profile], clusters - 1, logits)
             low = high = spread(0.0)
             for cluster in range(clusters - 1):
                 low, high = smaller(low, logits[cluster]), larger(high, logits[cluster])

@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from learnmap.pipelines.models.kernels.arrays import ALPHABET_MASK, SITUATION_SHIFT
 from learnmap.pipelines.models.kernels.lanes import (
     LOG_2,
     Lanes,
@@ -28,7 +29,15 @@ from learnmap.pipelines.models.kernels.lanes import (
 LARGEST_BACKWARD = 1e250
 
 
-def _forward(fixed: int) -> Any:
+@inlined
+def _places(event: int, situated: bool, stride: int, size: int) -> tuple[int, int]:
+    """Where an event's emissions begin, and the moves that lead into it."""
+    if situated:
+        return (event & ALPHABET_MASK) * stride, (event >> SITUATION_SHIFT) * (size + 1) * size
+    return event * stride, 0
+
+
+def _forward(fixed: int, situated: bool = False) -> Any:
     @part
     def forward(
         size: int, held: View, moves: View, entry: int, events: NDArray, emits: View, stride: int, rows: View
@@ -41,9 +50,10 @@ def _forward(fixed: int) -> Any:
         before, now = held, held + size
         if fixed:
             size, before, now = fixed, local(), local()
-        row, emit, total = rows, emits + events[0] * stride, spread(0.0)
+        shown, table = _places(events[0], situated, stride, size)
+        row, emit, total = rows, emits + shown, spread(0.0)
         for state in range(size):
-            row[state] = now[state] = moves[entry * size + state] * emit[state]
+            row[state] = now[state] = moves[table + entry * size + state] * emit[state]
             total += now[state]
         doublings = spread(0.0)
         for step in range(1, len(events)):
@@ -51,13 +61,14 @@ def _forward(fixed: int) -> Any:
             doublings += shift
             factor = power_of_two(0.0 - shift)
             row[size] = factor
-            row, emit, total = row + (size + 1), emits + events[step] * stride, spread(0.0)
+            shown, table = _places(events[step], situated, stride, size)
+            row, emit, total = row + (size + 1), emits + shown, spread(0.0)
             for state in range(size):
                 before[state] = now[state]
             for state in range(size):
-                arriving = before[0] * moves[size + state]
+                arriving = before[0] * moves[table + size + state]
                 for origin in range(1, size):
-                    arriving += before[origin] * moves[(origin + 1) * size + state]
+                    arriving += before[origin] * moves[table + (origin + 1) * size + state]
                 row[state] = now[state] = value = arriving * (emit[state] * factor)
                 total += value
         row[size] = total
@@ -66,7 +77,7 @@ def _forward(fixed: int) -> Any:
     return forward
 
 
-def _backward(fixed: int) -> Any:
+def _backward(fixed: int, situated: bool = False) -> Any:
     @part
     def backward(
         size: int,
@@ -92,7 +103,8 @@ def _backward(fixed: int) -> Any:
         for step in range(len(events) - 1, -1, -1):
             row, before = rows + step * (size + 1), rows + (step - 1) * (size + 1)
             factor = before[size] if step else spread(1.0)
-            emit, tally = emits + events[step] * stride, emitted + events[step] * stride
+            shown, table = _places(events[step], situated, stride, size)
+            emit, tally = emits + shown, emitted + shown
             for state in range(size):
                 value = later[state]
                 probability = row[state] * value
@@ -104,12 +116,13 @@ def _backward(fixed: int) -> Any:
             for origin in range(size):
                 leaving, reached = spread(0.0), before[origin]
                 for state in range(size):
-                    cell, value = (origin + 1) * size + state, onward[state]
+                    cell, value = table + (origin + 1) * size + state, onward[state]
                     leaving += moves[cell] * value
                     gradient[cell] += reached * value
                 later[origin] = leaving
+        table = _places(events[0], situated, stride, size)[1]
         for state in range(size):
-            gradient[entry * size + state] += onward[state]
+            gradient[table + entry * size + state] += onward[state]
 
     return backward
 
@@ -143,3 +156,5 @@ def by_size(recursion: Any) -> Any:
 
 
 forward, backward = by_size(_forward), by_size(_backward)
+# Here `moves` and `gradient` hold a block for each situation.
+situated_forward, situated_backward = _forward(0, situated=True), _backward(0, situated=True)

@@ -69,6 +69,9 @@ def work_per_step(shape: Shape, units: Units) -> float:
     recursion = len(units.events) * float((14 + shape.states**2).sum())
     counting = (2 * len(units.cells) + 10 * len(units.profile)) * clusters
     regression = len(units.design) * ((clusters * shape.terms) ** 2 + 100 * clusters)
+    regression += (
+        len(units.situations) * int(shape.moves_at[-1]) * (40 + int(shape.states[0]) * shape.slopes**2)
+    )
     return recursion + counting + regression + (15 if shape.size < CACHED_PARAMETERS else 50) * shape.size
 
 
@@ -88,7 +91,7 @@ def sampled(
     weights = np.divide(weights, chance, out=np.zeros(len(chance)), where=drawn)
     kept = sizes[drawn].sum()
     # A few long sequences are sampled within, unless fixed zeros tie a state to a sequence's start.
-    if kept > 2 * size and len(shape.symbols) and shape.allowed.all():
+    if kept > 2 * size and len(shape.symbols) and shape.allowed.all() and not shape.slopes:
         units = excerpts(units, size / kept, random)
         kept = np.diff(units.events_at[units.segments_at])[drawn].sum()
     return units, weights, float(kept / sizes.sum())

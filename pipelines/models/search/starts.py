@@ -4,7 +4,9 @@ import numpy as np
 
 from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.kernels.lanes import Floats
-from learnmap.pipelines.models.vector import coefficients, emissions, moves, normalised
+from learnmap.pipelines.models.vector import coefficients, emissions, moves, normalised, slopes
+
+STEEPEST = 2.0  # log-odds for a standard deviation of a covariate
 
 
 def flat(shape: Shape) -> Floats:
@@ -40,6 +42,8 @@ def near(shape: Shape, parents: Floats, pooled: Floats, random: np.random.Genera
             _rearrange(shape, child, donor, random)
     shrink = np.exp(random.uniform(np.log(0.03), np.log(0.8), (len(parents), 1)))
     children += shrink * (pooled - children)
+    if shape.slopes:  # a move that never happens at some level has a slope without bound
+        slopes(shape, children)[:] = np.clip(slopes(shape, children), -STEEPEST, STEEPEST)
     noise = random.uniform(0.1, 0.7, (len(parents), 1)) * random.normal(size=(len(parents), probabilities))
     children[:, :probabilities] *= np.exp(noise)
     return normalised(shape, children)
