@@ -12,6 +12,7 @@ ANALYSES = (
     "centralities",
     "centrality-stability",
     "lag",
+    "covariates",
     "times",
     "outcomes",
     "compare",

@@ -8,11 +8,13 @@ from learnmap.pipelines.models.parameters import Parameters
 from learnmap.pipelines.models.results.fitted import Fit, Selection
 from learnmap.pipelines.models.results.scores import Paths
 from learnmap.pipelines.models.search.running import Cancelled, Progress
+from learnmap.pipelines.models.varying.result import CovariateFit
 from learnmap.pipelines.text.summary import Summary
 
 __all__ = [
     "Cancelled",
     "ConvergenceWarning",
+    "CovariateFit",
     "Fit",
     "Model",
     "Parameters",

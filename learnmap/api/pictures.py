@@ -40,6 +40,7 @@ from learnmap.pipelines.figures.charts.forest_plot import forest_plot
 from learnmap.pipelines.figures.charts.state_charts import emission_heat_map
 from learnmap.pipelines.figures.maps import evidence_figures
 from learnmap.pipelines.figures.maps.comparison_maps import pair_scene
+from learnmap.pipelines.figures.maps.covariate_maps import effect_scene, scene_at
 from learnmap.pipelines.figures.maps.tested_maps import lag_scene, stable_scene
 from learnmap.pipelines.figures.state_colours import colours_for_states
 from learnmap.pipelines.figures.term import course_charts, week_charts
@@ -68,6 +69,7 @@ from learnmap.pipelines.models.model import Model, Scored
 from learnmap.pipelines.models.results.fitted import Selection
 from learnmap.pipelines.models.results.scores import Paths
 from learnmap.pipelines.models.similarity.sorting import by_start
+from learnmap.pipelines.models.varying.result import CovariateFit, Values
 from learnmap.pipelines.patterns.against_markov import Worth
 from learnmap.pipelines.patterns.results import Patterns
 from learnmap.pipelines.patterns.stretches import Stretches
@@ -132,6 +134,16 @@ draw.register(CentralityStability, evidence_charts.dropping_plot)
 draw.register(Times, evidence_charts.times_plot)
 
 # Groups
+
+
+@draw.register
+def _covariates(fit: CovariateFit, *, contrast: str | None = None, at: Values | None = None) -> Map:
+    if at is not None:
+        scene = scene_at(fit, at)
+        has_level = any(isinstance(value, str) for value in at.values())
+        return Map(scene, fit.sequences.log, (scene.title,) if has_level else ())
+    scene, chosen = effect_scene(fit, contrast), fit.contrasts[contrast or next(iter(fit.contrasts))]
+    return Map(scene, fit.sequences.log, chosen.sides if isinstance(chosen.first, str) else ())
 
 
 @draw.register

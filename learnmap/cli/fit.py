@@ -29,6 +29,12 @@ def command(
     covariates: Annotated[
         str | None, Option(metavar="FORMULA", help='What explains cluster membership: "GPA + Gender".')
     ] = None,
+    initial_by: Annotated[
+        str | None, Option(metavar="FORMULA", help="What explains where a sequence starts.")
+    ] = None,
+    transitions_by: Annotated[
+        str | None, Option(metavar="FORMULA", help='What explains the transitions: "GPA + step".')
+    ] = None,
     channels: Annotated[
         str | None, Option(metavar="A,B", help="action (the default), pace, or columns of the log.")
     ] = None,
@@ -67,7 +73,17 @@ def command(
     """Find clusters of sequences, hidden states, or both."""
     inputs.check_outputs(output)
     if matching:
-        if output or states or covariates or channels or per or weights or not (clusters or "0").isdecimal():
+        if (
+            output
+            or states
+            or covariates
+            or initial_by
+            or transitions_by
+            or channels
+            or per
+            or weights
+            or not (clusters or "0").isdecimal()
+        ):
             raise LearnmapError(
                 "--matching has no model to set or save. It takes only one number of --clusters."
             )
@@ -93,6 +109,13 @@ def command(
         options |= {"states": None, "states_per_cluster": [int(count) for count in states.split(",")]}
     elif states:
         options["states"] = _counts(states, "--states")
+    if initial_by or transitions_by:
+        if output:
+            raise LearnmapError("A model with these covariates cannot be saved. --json prints its numbers.")
+        _with_covariates(
+            inputs, options | {"initial_by": initial_by, "transitions_by": transitions_by, "cluster": cluster}
+        )
+        return
 
     from learnmap.pipelines.analyses.clusters import CLUSTERS
     from learnmap.pipelines.analyses.core.fits import search
@@ -125,6 +148,39 @@ def command(
         print_lines([*lines, str(fit.summary())])
     if output:
         fit.model.save(output, names=names)
+
+
+def _with_covariates(inputs: Inputs, options: dict[str, Any]) -> None:
+    from learnmap.pipelines.models.fitting import fit
+
+    sessions = analysis_for(inputs, plan_of(inputs)).sessions
+    sessions.log.require_order()
+    with progress_bar() as bar:
+        found: Any = fit(
+            sessions,
+            seed=inputs.given_seed or 0,
+            progress=lambda step: bar.progress(step.fraction, step.message),
+            **options,
+        )
+    if not inputs.as_json:
+        print_lines([str(found.summary())])
+        return
+    figures = ("loglik", "df", "n", "aic", "bic", "converged", "seconds")
+    print_json(
+        {name: getattr(found, name) for name in figures}
+        | {
+            "starts": found.search.starts,
+            "starts_at_best": found.search.starts_at_best,
+            "clusters": 1,
+            "states": [len(found.states)] if found.hidden else None,
+            "notes": found.sentences,
+            "names": found.states,
+            "initial": found.initial().tolist(),
+            "transitions": found.transitions().to_numpy().tolist(),
+            "emissions": found.emissions().to_dict("records") if found.hidden else None,
+            "effects": found.effects.to_dict("records"),
+        }
+    )
 
 
 def _size(fit: "Fit") -> dict[str, int | None]:

@@ -32,6 +32,7 @@ RECIPE = {
     "hindsight": {"below": 60},
     "intervals": {"seed": 1},
     "centralities": {"seed": 2},
+    "covariates": {"transitions_by": "Grade + step", "states": 2},
     "compare": {"by": "Grade", "weight": "learners", "draws": 500, "seed": 7},
     "clusters": {"fewest": 2, "most": 3, "count": 3, "seed": 3},
     "states": {"states": 3, "starts": 2, "seed": 5},

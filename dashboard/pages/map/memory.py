@@ -12,6 +12,7 @@ from learnmap.dashboard.components.on_request import SETTING, requested
 from learnmap.dashboard.components.parts import card, lead, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.map.class_map import class_scene
+from learnmap.dashboard.pages.map.covariates import covariates_card
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.lag import LAG
 from learnmap.pipelines.figures.maps.evidence_figures import order_plot
@@ -58,6 +59,7 @@ def render(scope: Scope) -> list[Any]:
             f"parameters (df), and lower is better. {test.sentences[1]}",
         ),
         requested(scope, LAG, ABOUT_LAG, _lag_picture, _lag_controls(scope)),
+        covariates_card(scope),
     ]
 
 

@@ -105,7 +105,7 @@ def step(shape: Shape, units: Units, weights: Floats, parameters: Floats) -> Exp
 def uses_by_situation(
     shape: Shape, units: Units, weights: Floats, parameters: Floats
 ) -> tuple[Floats, Floats]:
-    """Return the expected uses of each probability, and of each move by situation, for up to WIDTH vectors."""
+    """Return the expected uses of each probability, and of each move by situation, as `step` would."""
     start, work, count = allocate(shape.size), scratch_for(shape, units), len(parameters)
     start[:] = parameters[np.arange(WIDTH) % count].T
     _expect_by_situation(shape, units, weights, start, work)

@@ -61,7 +61,7 @@ def with_another_state(
         halves = [number % size, size]
         origin = np.append(np.arange(size), halves[0])
         block, fresh = moves(shape, child, 0), random.choice([0.02, 0.1, 0.3])
-        inherited = moves(smaller, parent, 0)[np.ix_([0, *origin + 1], origin)]
+        inherited = moves(smaller, parent, 0)[np.ix_(np.append(0, origin + 1), origin)]
         noise = np.exp(random.normal(size=(2, *block.shape)))
         inherited[:, halves] *= noise[0][:, halves] / 3
         inherited[np.add(halves, 1)] *= noise[1][np.add(halves, 1)]

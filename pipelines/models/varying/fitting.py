@@ -1,16 +1,21 @@
 """Fitting a model whose moves depend on covariates, by the same search as any other."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from learnmap.pipelines.errors import LearnmapError
+from learnmap.pipelines.logs.pace import DEFAULT_PACE
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.models.data.channels import Channel
+from learnmap.pipelines.models.data.channels import ACTION, Channel, find_channels
 from learnmap.pipelines.models.data.dataset import affordable
 from learnmap.pipelines.models.kernels.arrays import Shape
 from learnmap.pipelines.models.kernels.em import uses_by_situation
 from learnmap.pipelines.models.kernels.lanes import Floats
-from learnmap.pipelines.models.search.racing import THOROUGH, Ground, Search
+from learnmap.pipelines.models.search.racing import THOROUGH, Ground, Search, SearchReport
 from learnmap.pipelines.models.search.running import Runner
+from learnmap.pipelines.models.search.shapes import shape_for
 from learnmap.pipelines.models.search.starts import flat
 from learnmap.pipelines.models.varying.result import CovariateFit
 from learnmap.pipelines.models.varying.situations import situations_of
@@ -53,8 +58,35 @@ def fit_with_covariates(
     )
 
 
+def rebuilt(
+    sequences: Sequences,
+    vector: Floats,
+    *,
+    formulas: list[str | None],
+    states: int | None,
+    search: dict[str, Any],
+    effects: dict[str, list[Any]],
+) -> CovariateFit:
+    """Return a fit of the actions from its stored form, and the sequences that it was fitted to."""
+    channels = find_channels(sequences, ACTION, combine=False, pace=DEFAULT_PACE)
+    data = situations_of(sequences, channels, *formulas)
+    shape = shape_for(1, states, channels, 1)._replace(slopes=data.width)
+    if shape.size != len(vector):
+        raise LearnmapError("The stored model has other covariates than these sessions. Fit it again.")
+    table = pd.DataFrame(effects).astype(dict.fromkeys(("low", "high", "p", "q"), float))
+    return CovariateFit(
+        shape=shape,
+        vector=vector,
+        channels=channels,
+        data=data,
+        search=SearchReport(**search),
+        seconds=0,
+        known_effects=table,
+    )
+
+
 def _reordered(shape: Shape, vector: Floats, order: np.ndarray) -> Floats:
-    ordered, cells = vector.copy(), np.ix_([0, *order + 1], order)
+    ordered, cells = vector.copy(), np.ix_(np.append(0, order + 1), order)
     moves(shape, ordered, 0)[:] = moves(shape, vector, 0)[cells]
     slopes(shape, ordered)[:] = slopes(shape, vector)[cells]
     for channel in range(len(shape.symbols)):

@@ -44,6 +44,7 @@ class CovariateFit(Result):
     data: Situations
     search: SearchReport
     seconds: float
+    known_effects: pd.DataFrame | None = None  # of a stored fit
 
     @property
     def sequences(self) -> Sequences:
@@ -137,6 +138,8 @@ class CovariateFit(Result):
         Their `difference` has a 95% interval by learner, `p`, and `q` for the number of moves. A sequence's
         first event comes `from` "(start)".
         """
+        if self.known_effects is not None:
+            return self.known_effects
         from scipy.stats import false_discovery_control
 
         sway, tables = influence(self.shape, self.vector, self.data), []

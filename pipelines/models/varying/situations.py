@@ -42,11 +42,14 @@ class Regressors:
         centre = np.average(matrix, axis=0, weights=sizes)
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-300)
         centred = (matrix - centre) / scale * np.sqrt(sizes / sizes.sum())[:, None]
-        _, spreads, directions = np.linalg.svd(centred, full_matrices=False)
-        varies = spreads > 1e-9
-        if formula and not varies.any():
+        # A triangle with a positive diagonal is unique, so a stored fit means the same under any LAPACK.
+        padded = np.vstack([centred, np.zeros((len(scale),) * 2)])
+        moving = np.flatnonzero(np.abs(centred).max(axis=0) > 1e-9)
+        kept = moving[np.abs(np.linalg.qr(padded[:, moving])[1].diagonal()) > 1e-9]
+        if formula and not len(kept):
             raise LearnmapError(f"“{formula}” is the same for all these events, so it can explain nothing.")
-        turn = directions[varies].T / spreads[varies] / scale[:, None]
+        triangle, turn = np.linalg.qr(padded[:, kept])[1], np.zeros((len(scale), len(kept)))
+        turn[kept] = np.linalg.inv(triangle) * np.sign(triangle.diagonal()) / scale[kept, None]
         return cls(design, values.iloc[first].reset_index(drop=True), profile, centre, turn)
 
     @property
