@@ -37,6 +37,10 @@ SEARCHES = [
     ("3 clusters with GPA", WITH_GPA, 51, 4.4),
     ("mixture HMM", MIXTURE_HMM, 101, 29.3),
 ]
+COVARIATES = [
+    ("3 states by GPA", {"initial_by": "GPA", "transitions_by": "GPA"}, 182.0),
+    ("3 states by step", {"transitions_by": "step"}, 124.0),
+]
 # Other recorded seconds: seqHMM's on the course, tnapy 0.2.0's and pm4py 2.7.23's.
 FOUR_CLUSTERS, ONE_ITERATION, THOUSAND_DRAWS, FIVE_MILLION_EVENTS = 870.0, 0.082, 5.3, 3.6
 OPTIMA = [
@@ -87,6 +91,11 @@ def beside_the_fastest(roles: lm.Sequences, course: lm.Sequences) -> None:
     for name, settings, count, theirs in SEARCHES:
         seconds, fit = timed(partial(lm.fit, roles, starts=count, **settings), repeats=5)
         rows.append(against(f"Roles, {name}, {count} starts", seconds, recorded, theirs, fit.loglik))
+    for name, formulas, theirs in COVARIATES:
+        seconds, fit = timed(partial(lm.fit, roles, states=3, **formulas), repeats=3)
+        rows.append(
+            against(f"Roles, {name}: our search against 20 restarts", seconds, recorded, theirs, fit.loglik)
+        )
     for name, starts in (("one start", 1), ("our whole search against its one start", None)):
         seconds, fit = timed(partial(lm.fit, course, clusters=4, starts=starts), repeats=3)
         rows.append(against(f"Course, 4 clusters, {name}", seconds, recorded, FOUR_CLUSTERS, fit.loglik))

@@ -1,24 +1,34 @@
-"""`learnmap report` on the book's course with its grades: the whole command, as a user waits for it."""
+"""`learnmap report`, the whole command as a user waits for it, on a course and on two large logs."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-BOOK = Path(os.environ.get("LEARNMAP_SHARED", "../shared")) / "data" / "book"
-MOST_SECONDS, MOST_MEGABYTES, RUNS = 20, 8, 2
+import numpy as np
+import pandas as pd
+
+from benchmarks.bench_models import BOOK
+from benchmarks.bench_sizes import run_python
+from benchmarks.simulated_log import simulated_log
+
+
+def one_session(folder, events):
+    log, path = simulated_log(events, 12, "long"), Path(folder, "session.csv")
+    times = pd.Timestamp("2024-01-08") + pd.to_timedelta(5 * np.arange(events), "s")
+    pd.DataFrame({"user": "a", "time": times, "action": np.array(log.actions)[log.codes]}).to_csv(
+        path, index=False
+    )
+    return path
+
 
 with tempfile.TemporaryDirectory() as folder:
-    report, seconds = Path(folder, "report.html"), []
-    command = [sys.executable, "-m", "learnmap", "report", BOOK / "Events.xlsx", "-o", report]
-    command += ["--learners", BOOK / "Results.xlsx", "--by", "Final_grade"]
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        seconds.append(time.perf_counter() - start)
-    used = os.times()
-    print(f"Best of {RUNS}: {min(seconds):.1f} s on {os.cpu_count()} cores (target {MOST_SECONDS} s)")
-    print(f"Mean CPU time: {(used.children_user + used.children_system) / RUNS:.1f} s")
-    print(f"Size: {report.stat().st_size / 1e6:.1f} MB (target {MOST_MEGABYTES} MB)")
+    events, grades = simulated_log(217_000, 12).write(folder)
+    logs = {
+        "The course, with grades": [BOOK / "Events.xlsx", "--learners", BOOK / "Results.xlsx"],
+        "217,000 simulated events, with grades": [events, "--learners", grades],
+        "One simulated session of a million events": [one_session(folder, 1_000_000)],
+    }
+    report = Path(folder, "report.html")
+    for name, files in logs.items():
+        cost, code, error = run_python("-m", "learnmap", "report", *files, "-o", report)
+        size = f"FAILED: {error}" if code else f"{report.stat().st_size / 1e6:.1f} MB"
+        print(f"| {name} | {cost.wall:.1f} s | {size} |")

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from learnmap.pipelines.models.varying.result import CovariateFit
 
 MOST_MAPS = 6
+OPERATORS = r"[-+*:/()^`~]"
+OWN_WORDS = ("step", "week")  # of a formula, which are no columns
 
 
 class CovariateSettings(Settings):
@@ -31,8 +33,15 @@ class CovariateSettings(Settings):
     @property
     def used_attributes(self) -> tuple[str, ...]:
         """A formula is either one column's name, or words and `quoted names` between operators."""
-        formulas = list(filter(None, (self.initial_by, self.transitions_by)))
-        return *formulas, *(one.strip("`") for one in re.findall(r"`[^`]+`|[\w.]+", " ".join(formulas)))
+        names = []
+        for formula in filter(None, (self.initial_by, self.transitions_by)):
+            words = re.findall(r"`[^`]+`|[\w.]+", formula) if re.search(OPERATORS, formula) else [formula]
+            names += [word.strip("`") for word in words if not word.isdecimal()]
+        return tuple(names)
+
+
+def formula_for(column: str) -> str:
+    return f"`{column}`" if re.search(OPERATORS, column) else column
 
 
 class Covariates(Definition[CovariateSettings, "CovariateFit"]):

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit
 
 import learnmap as lm
+from learnmap.pipelines.analyses.covariates import CovariateSettings, formula_for
 
 pytestmark = pytest.mark.usefixtures("compiled_engine")
 
@@ -98,3 +99,10 @@ def test_a_column_of_the_log_belongs_to_the_move_into_its_event(tmp_path, cli_js
 def test_what_cannot_be_fitted_is_refused(options, message):
     with pytest.raises(lm.LearnmapError, match=message):
         lm.fit(lm.sequences(["abab", "bba"]), **options)
+
+
+def test_a_formula_says_which_attributes_it_uses():
+    settings = CovariateSettings(
+        initial_by="Final grade", transitions_by=f"0 + {formula_for('Quiz (%)')}*step"
+    )
+    assert settings.used_attributes == ("Final grade", "Quiz (%)", "step")

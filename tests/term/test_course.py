@@ -52,3 +52,7 @@ def test_work_that_bunches_is_told_from_a_test_in_class():
 def test_a_log_without_items_says_so():
     with pytest.raises(lm.LearnmapError, match="no column that names the page, file or quiz"):
         course_of(read(steady_class(weeks=2).drop(columns="resource")))
+
+
+def test_each_item_of_the_demo_is_one_item():
+    assert [name for name in lm.course(lm.demo_course()).items.index if name.endswith(")")] == []

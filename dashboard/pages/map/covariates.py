@@ -10,9 +10,9 @@ from learnmap.dashboard.analyses import analysis_of, required, settings_of
 from learnmap.dashboard.components.controls import dropdown
 from learnmap.dashboard.components.map_panel import map_downloads, map_kind, map_widget
 from learnmap.dashboard.components.on_request import CHOSEN_FOR_YOU, SETTING, requested
-from learnmap.dashboard.components.parts import row
+from learnmap.dashboard.components.parts import hint, row
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.analyses.covariates import COVARIATES, MOST_MAPS
+from learnmap.pipelines.analyses.covariates import COVARIATES, MOST_MAPS, formula_for
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.figures.maps.scene import Scene
 
@@ -25,11 +25,14 @@ STOPS = 21
 
 
 def covariates_card(scope: Scope) -> html.Section:
-    chosen, attributes = settings_of(scope, COVARIATES), list(analysis_of(scope).attributes)
+    chosen, attributes = settings_of(scope, COVARIATES), list(map(formula_for, analysis_of(scope).attributes))
     week = ["week"] * (scope.whole.clock == "calendar")
     nothing = {CHOSEN_FOR_YOU: "Nothing"}
-    moves = {name: name for name in filter(None, ["step", *week, *attributes, chosen.transitions_by])}
-    starts = {name: name for name in filter(None, [*week, *attributes, chosen.initial_by])}
+    moves = {
+        name: name.replace("`", "")
+        for name in filter(None, ["step", *week, *attributes, chosen.transitions_by])
+    }
+    starts = {name: name.replace("`", "") for name in filter(None, [*week, *attributes, chosen.initial_by])}
     states = {CHOSEN_FOR_YOU: "None: the actions"} | {str(count): str(count) for count in range(2, 10)}
 
     def control(name: str, label: str, offered: Any, usual: str = CHOSEN_FOR_YOU) -> dmc.Select:
@@ -90,7 +93,15 @@ def _pictures(scope: Scope, fit: "CovariateFit") -> html.Div:
     slider = dmc.Slider(
         id="covariate-value", value=0, min=0, max=last, label=None, thumbLabel="The covariate's value"
     )
-    return html.Div([*parts, slider, html.Div(_at_value(scope, 0), id="covariate-map")], className="stack")
+    return html.Div(
+        [
+            *parts,
+            hint("Slide through the covariate's values."),
+            slider,
+            html.Div(_at_value(scope, 0), id="covariate-map"),
+        ],
+        className="stack",
+    )
 
 
 def _titled(scope: Scope, title: str, kind: str, place: int) -> list[Any]:

@@ -10,6 +10,7 @@ from learnmap.dashboard.projects.owned import store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.analyses.core.definition import AnyDefinition, definitions
 from learnmap.pipelines.analyses.core.settings import Settings
+from learnmap.pipelines.analyses.covariates import OWN_WORDS
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.inference.comparison.design import ACTIVITY, LEARNER
 from learnmap.pipelines.text.names import first_column, quoted
@@ -47,7 +48,7 @@ def clear_gone_columns(scope: Scope) -> None:
 
 def _naming_gone_columns(scope: Scope) -> list[tuple[AnyDefinition, Settings, list[str]]]:
     # A design may also name a column of the events, or a word of its own.
-    found, columns = [], [*scope.whole.learners, *scope.whole.events, LEARNER, ACTIVITY, "none"]
+    found, columns = [], [*scope.whole.learners, *scope.whole.events, LEARNER, ACTIVITY, "none", *OWN_WORDS]
     for one in definitions():
         if one.settings.used_attributes is not Settings.used_attributes:
             settings = store().chosen(scope.project.id, "choices", one.name, one.settings)

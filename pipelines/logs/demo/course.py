@@ -108,18 +108,18 @@ def _export(rows: list[Row], names: list[str]) -> pd.DataFrame:
     rows.sort(reverse=True)
     seconds, people, kinds, weeks = zip(*rows, strict=True)
     clicks = [CLICKS[kind] for kind in kinds]
-    modules = {kind: number * 20 for number, kind in enumerate(CLICKS)}
+    contexts = [click.context.format(week) for click, week in zip(clicks, weeks, strict=True)]
+    modules = {context: number for number, context in enumerate(sorted(set(contexts)), 1)}
     times = pa.array(np.datetime64(FIRST_MONDAY, "s") + np.array(seconds).astype("timedelta64[s]"))
     columns = {
         "Time": pc.utf8_ltrim(pc.strftime(times, "%d/%m/%y, %H:%M:%S"), "0").to_pandas(),
         "User full name": [names[person] for person in people],
-        "Event context": [click.context.format(week) for click, week in zip(clicks, weeks, strict=True)],
+        "Event context": contexts,
         "Component": [click.component for click in clicks],
         "Event name": [click.event for click in clicks],
         "Description": [
-            f"The user with id '{FIRST_USER_ID + person}' "
-            f"{CLICKS[kind].description.format(modules[kind] + week)}"
-            for _, person, kind, week in rows
+            f"The user with id '{FIRST_USER_ID + person}' {CLICKS[kind].description.format(modules[context])}"
+            for person, kind, context in zip(people, kinds, contexts, strict=True)
         ],
         "Origin": "web",
     }
