@@ -1,21 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PROCESSES ?= 2
 LOWEST := .venv-lowest
 LOWEST_TESTS ?= tests/logs/test_files.py tests/logs/test_moodle.py tests/models/test_oracles.py \
 	tests/figures/test_paper.py tests/reports/test_secrets.py
 
-.PHONY: run test test-host test-lowest bench
+.PHONY: run test lint pytest test-host test-lowest bench
 
 run: $(INSTALLED)
 	$(BIN)/learnmap $(ARGS)
 
 test: $(INSTALLED)
+	$(MAKE) --jobs 2 lint pytest
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+
+# The kernels are compiled first, or every process would compile them for itself.
+pytest: $(INSTALLED)
+	$(BIN)/python -c "from learnmap.pipelines.models.search.compiling import warm_up; warm_up()"
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(PROCESSES) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # What a host does, in an environment of its own. It needs nginx and openssl.
 test-host: $(INSTALLED)

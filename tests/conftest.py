@@ -10,6 +10,26 @@ from learnmap.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+LONGEST_FIRST = [
+    "browser",
+    "dashboard",
+    "reports",
+    "models",
+    "test_examples.py",
+    "inference",
+    "logs",
+    "patterns",
+]
+
+
+def pytest_collection_modifyitems(items):
+    """A folder stays in one process, where its fixtures are made once. Short ones come last."""
+    place = {name: at for at, name in enumerate(LONGEST_FIRST)}
+    folder = {item: item.path.relative_to(Path(__file__).parent).parts[0] for item in items}
+    items.sort(key=lambda item: place.get(folder[item], len(place)))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(folder[item]))
+
 
 def skip_outside_ci(reason):
     if os.environ.get("CI"):

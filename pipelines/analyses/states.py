@@ -290,8 +290,6 @@ class StateSearch(ModelSearch[StateSettings, ChosenStates]):
         yield from about_model(
             Modelling(chosen.fit, request, chosen.selection, "analyst" if own else "proposal", decoded=True)
         )
-        if (chain := chosen.selection.chain) and not chosen.fit.applied:
-            yield f"A plain Markov chain on the same events had a BIC of {chain.bic:,.1f}."
 
 
 STATES = StateSearch()

@@ -115,12 +115,12 @@ def test_a_log_that_cannot_be_read_is_listed_only_once_it_is_mended(client):
 
 def test_the_command_line_returns_to_the_same_project(client, tmp_path):
     (path := tmp_path / "log.csv").write_bytes(LOG)
-    first = project_of(Given([path], None, Recipe()))
+    first = project_of(Given([path], [], Recipe()))
     store().update(first, recipe=Recipe(gap="1min"))
-    assert project_of(Given([path], None, Recipe())) == first
+    assert project_of(Given([path], [], Recipe())) == first
     assert [store().get(one.id).recipe.gap for one in store().listed()] == ["1min"]
     path.write_bytes(LOG.rpartition(b"\n")[0])
-    assert project_of(Given([path], None, Recipe())) != first
+    assert project_of(Given([path], [], Recipe())) != first
 
 
 def test_what_is_not_understood_is_neither_fatal_nor_lost(client, project):

@@ -85,12 +85,12 @@ def test_a_recipe_and_its_results_give_the_same_words(log):
         "clusters": {"most": 2, "seed": 3},
         "states": {"states": 2, "starts": 2, "one_start_state": True},
         "intended": {"path": ["read", "quiz"], "allow": "anything"},
-    }
+    } | {name: {"skip": True} for name in ("attention", "intervals", "outcomes")}
     found = lm.analyse(log.filter(attributes=[lm.AttributeFilter("Grade", high=9)]), recipe=recipe)
     text = lm.methods(found.map, found.clusters, found.states, found.conformance)
     assert text == found.methods
     assert "starting in the first state" in text
-    assert "Grade up to 9" in text
+    assert "Grade up to 9" in text and "A plain Markov chain" in text
     assert "learners chosen by a hidden attribute." in methods(found.shown())[0][0]
 
 

@@ -64,7 +64,7 @@ def test_dashboard_recipe_script_and_next_term(app, cli_json, tmp_path, monkeypa
         assert b"with learners weighted equally" in file_content(scope, "methods.txt", names=False)
 
         reading, plan = read_recipe(tmp_path / "recipe.toml")
-        reopened = Scope(query_of(project_of(Given([log], grades, reading, plan))))
+        reopened = Scope(query_of(project_of(Given([log], [grades], reading, plan))))
         assert settings_of(reopened, COMPARE).weight == "learners"
         assert settings_of(reopened, CLUSTERS).count == 2
         for job_of in (clusters_job, states_job):

@@ -70,7 +70,11 @@ def about_model(modelling: Modelling) -> Iterator[str]:
         yield "A time limit ended the search."
     yield from _about_covariates(fit)
     if modelling.decoded:
+        from learnmap.pipelines.models.results.plain_chain import plain_chain
+
         yield "States were decoded by the Viterbi algorithm."
+        if chain := modelling.among.chain if modelling.among else plain_chain(model, fit.data):
+            yield f"A plain Markov chain on the same events had a BIC of {chain.bic:,.1f}."
 
 
 def _about_tactics(modelling: Modelling) -> Iterator[str]:

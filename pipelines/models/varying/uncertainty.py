@@ -52,7 +52,7 @@ def _information(
     shape: Shape, units: Units, weights: Floats, vector: Floats
 ) -> list[tuple[np.ndarray, Floats]]:
     """Return each independent block of parameters with its information matrix."""
-    places = slopes(shape, np.arange(shape.size)).reshape(shape.states[0] + 1, -1)
+    places = slopes(shape, np.arange(shape.size, dtype=float)).astype(int).reshape(shape.states[0] + 1, -1)
     if not len(shape.symbols):  # each row of a chain is a multinomial regression of its own
         exits = uses_by_situation(shape, units, weights, vector[None])[1][0].sum(axis=2)
         chances = probabilities(shape, vector, units.situations)
