@@ -6,13 +6,20 @@
   // On a phone, the menu and the tabs are rows that scroll sideways.
   function showCurrentLinks() {
     for (const link of document.querySelectorAll(":is(#menu, .tabs) a[aria-current]")) {
-      const links = link.parentElement;
+      const links = link.closest("#menu, .tabs");
       if (shown.get(links) === link.pathname) continue;
       shown.set(links, link.pathname);
       const [inner, outer] = [link, links].map((one) => one.getBoundingClientRect());
       links.scrollLeft += inner.left + inner.width / 2 - outer.left - outer.width / 2;
     }
   }
+
+  // The folded pages open at the far end of that row, where nobody would see them.
+  document.addEventListener("toggle", ({ target }) => {
+    if (!target.matches("#menu details[open]") || target.querySelector("[aria-current]")) return;
+    const menu = target.parentElement;
+    menu.scrollLeft += target.getBoundingClientRect().left - menu.getBoundingClientRect().left;
+  }, true);
 
   // Mantine puts a menu's state on a box around its button, where a screen reader ignores it.
   function describeMenuButtons() {

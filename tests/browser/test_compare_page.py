@@ -71,3 +71,30 @@ def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     user.click("Certainty")
     pointer_on(user, user.find(".lm-label", "0.64–0.66")).click().perform()
     user.sees("95% interval", "#edge-details")
+
+
+def test_a_teacher_goes_from_each_picture_to_its_learners(user):
+    user.click("Whom to talk to", ".tabs a")
+    name = user.find(".to-talk-to .learner-name").text
+    user.click("Talked to", ".conversation label")
+    user.type(".conversation textarea", "Was ill" + Keys.TAB)
+
+    user.open("Course")
+    pointer_on(user, user.find("#course-items .bars .point")).click().perform()
+    user.sees("opened it", "#course-item")
+
+    user.open("Grades")
+    strongest = user.find("#outcome-scatter h2").text
+    pointer_on(user, user.some("#outcome-measures .point")[2]).click().perform()
+    user.until(lambda: user.find("#outcome-scatter h2").text != strongest, "the measure stays")
+    user.find("#outcome-scatter .point")
+
+    user.open("Weeks")
+    user.find(".weeks .lm-canvas")
+    user.find("#weeks-timeline .heatmaplayer")
+    pointer_on(user, user.find("#weeks-timeline .nsewdrag")).click().perform()
+    user.sees("Learner", ".learner-title")
+
+    user.visit("/overview/attention")
+    assert user.find(".conversation textarea").get_attribute("value") == "Was ill"
+    assert user.find(".to-talk-to li:has(textarea) .learner-name").text == name

@@ -6,7 +6,8 @@ TILES = ".live .board .tile"
 
 
 def test_a_teacher_runs_a_live_class_and_keeps_it(user):
-    user.visit("/activity/live?project=camp")
+    user.click(selector="#project-menu")
+    user.click("Live class", "[role=menuitem]")
     user.click("Start a live class")
     user.sees("Waiting for the first event")
     user.click("States", ".tabs a")

@@ -26,14 +26,14 @@ def test_those_who_left_are_listed_with_facts_that_the_log_bears_out():
     silent = (pd.Timestamp("2025-10-05") - events[events["user"] == "L03"]["time"].max().normalize()).days
     reasons = found.learners.loc["L03", "reasons"]
     assert reasons[0] == f"silent for {silent} days"
-    assert "has not handed in Lab 5, as 90% have" in reasons
+    assert "has not handed in Lab 5, though 90% have" in reasons
     assert "has opened 4 of the 10 things that most of the class has" in reasons
 
 
 def test_at_most_a_quarter_is_listed_and_nobody_in_week_one():
     log = read(leaving(steady_class(), [f"L{number:02}" for number in range(16)], 7))
     assert len(whom_to_talk_to(log).listed) == 10
-    assert "more behind too" in whom_to_talk_to(log).sentences[-1]
+    assert "behind too, but the list stops" in whom_to_talk_to(log).sentences[-1]
     assert whom_to_talk_to(log, as_of="2025-09-07").listed.empty
     with pytest.raises(lm.LearnmapError, match="The log starts on 2025-09-01"):
         whom_to_talk_to(log, as_of="2025-08-01")

@@ -9,7 +9,7 @@ from learnmap.dashboard.analyses import analysis_of, change_settings, required
 from learnmap.dashboard.components.analysis_section import started_jobs
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.controls import Settables, dropdown
-from learnmap.dashboard.components.parts import card, file_button, folded, lead, notice, row, wide
+from learnmap.dashboard.components.parts import card, file_button, folded, lead, notice, row
 from learnmap.dashboard.components.table import table
 from learnmap.dashboard.pages.learners.listing import learner_list
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
@@ -19,7 +19,6 @@ from learnmap.pipelines.figures.charts.outcome_charts import measures_chart, sca
 from learnmap.pipelines.inference.comparison.design import ACTIVITY, LEARNER
 from learnmap.pipelines.inference.outcomes.outcomes import Outcomes
 
-LEAST_WIDTH = 480
 setting = Settables("outcomes")
 measures_list = learner_list("learner-measures")
 
@@ -46,13 +45,14 @@ def render(scope: Scope) -> list[Any]:
         card(dmc.List([dmc.ListItem(one) for one in others], spacing="xs"), title="Also") if others else None,
         *started_jobs(scope, dict.fromkeys(OUTCOMES.needs, "Its measures join the picture when it is done.")),
     ]
-    learners = found.table.join(scope.whole.learners[found.by], rsuffix=" (outcome)")
+    heading = f"{found.by} (outcome)" if found.by in found.table else found.by
+    learners = found.table.join(scope.whole.learners[found.by].rename(heading))
     return [
         lead(first, choice),
         html.Div(
             [
                 card(
-                    wide(picture, LEAST_WIDTH, "Every measure"),
+                    picture,
                     title="Every measure, the strongest first",
                     about=f"{ABOUT_MEASURES} Click one to see its learners.",
                 ),
@@ -118,7 +118,8 @@ def show_measure(click: dict[str, Any] | None, data: ScopeData) -> Any:
     scope = Scope.of(data)
     found = required(scope, OUTCOMES)
     measure = click["points"][0].get("customdata", "") if click else ""
-    return _scatter(scope, found, measure if measure in found.measures.index else found.measures.index[0])
+    measure = measure if measure in found.measures.index else found.measures.index[0]
+    return html.Div(_scatter(scope, found, measure), className="clicked")
 
 
 @callback(setting.input, SCOPE, prevent_initial_call=True)

@@ -11,7 +11,6 @@ from learnmap.dashboard.pages.learners.who import learner_link
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to
 
 ONE_ROW = {"rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True}}
-NAME = {"Learner": {"pinned": "left", "cellClass": "learner-name"}}
 
 
 def learner_list(name: str) -> Callable[..., html.Div]:
@@ -23,7 +22,8 @@ def learner_list(name: str) -> Callable[..., html.Div]:
             go_to(learner_link(Scope.of(scope), str(rows[0]["c0"])))
 
     def draw(frame: pd.DataFrame, **options: Any) -> html.Div:
-        listed = table(frame, name, column_options=NAME, grid_options=ONE_ROW, **options)
+        names = {"pinned": "left" if frame.shape[1] > 1 else None, "cellClass": "learner-name"}
+        listed = table(frame, name, column_options={"Learner": names}, grid_options=ONE_ROW, **options)
         return html.Div(listed, className="learner-list")
 
     return draw

@@ -1,4 +1,4 @@
-"""A learner's study tactics, from the Clusters page's current clusters."""
+"""A learner's study tactics, from the Tactics page's current clusters."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from learnmap.pipelines.figures.charts.cluster_charts import mix_plot, weekly_pl
 def tactics_card(learner: Learner) -> Any:
     scope = learner.scope
     if (found := found_clusters(scope)) is None:
-        about = "Tactics are kinds of session. Theirs show here once the Clusters page has found them."
+        about = "Tactics are kinds of session. Theirs show here once the Tactics page has found them."
         return card(
             row(link_button("Find the tactics", scope.link("/clusters"))), title="Tactics", about=about
         )

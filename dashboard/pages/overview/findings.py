@@ -58,7 +58,7 @@ def show_findings(_: str | None, data: ScopeData) -> list[Any]:
 
 def _finding(scope: Scope, title: str, sentence: str, evidence: str, path: str) -> html.Div:
     link = dmc.Anchor(evidence, href=scope.link(path))
-    return html.Div([html.H3(title), html.P([sentence, " ", link])], className="finding")
+    return html.Div([html.H2(title), html.P([sentence, " ", link])], className="finding")
 
 
 def _fitting_page(scope: Scope) -> list[html.Div]:
@@ -80,6 +80,6 @@ def _missing_grades(scope: Scope) -> list[html.Div]:
     add = file_button("Add grades", kind="learners", variant="light")
     return [
         html.Div(
-            [html.H3("What goes with grades"), hint("This needs a gradebook."), add], className="finding"
+            [html.H2("What goes with grades"), hint("This needs a gradebook."), add], className="finding"
         )
     ]

@@ -8,7 +8,8 @@ from dash import get_relative_path, html
 
 from learnmap.dashboard import address
 from learnmap.dashboard.components.parts import icon
-from learnmap.dashboard.projects.owned import DEMOS, Project, store
+from learnmap.dashboard.pages.activity.live import PATH as LIVE_PATH
+from learnmap.dashboard.projects.owned import CAMP, DEMOS, Project, store
 
 SLUG = "projects"
 MOST_LISTED = 10
@@ -28,12 +29,16 @@ def project_menu(project: Project | None) -> list[Any]:
         return dmc.MenuItem(name, href=home_of(project_id), **current)
 
     own = [item(one.id, one.name) for one in store().listed() if not one.problem][:MOST_LISTED]
+    # A live class takes over the rules of the project that it is started from, which must be one's own.
+    start_from = project.id if project and not project.read_only else CAMP
+    live = get_relative_path(LIVE_PATH) + address.query_of(start_from)
     manage = get_relative_path(f"/{SLUG}") + (address.query_of(project.id) if project else "")
     items = [
         *([dmc.MenuLabel("Your projects"), *own] if own else []),
         dmc.MenuLabel("Demos, with simulated data"),
         *(item(demo.id, demo.name) for demo in DEMOS.values()),
         dmc.MenuDivider(),
+        dmc.MenuItem("Live class, for robots", href=live, leftSection=icon("robot")),
         dmc.MenuItem("Manage projects", href=manage, leftSection=icon("folders")),
     ]
     name = project.log.name if project else "Projects"

@@ -1,5 +1,7 @@
 """What goes with an outcome: every measure in one picture, and one measure's learners."""
 
+import textwrap
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -8,7 +10,7 @@ from learnmap.pipelines.figures.charts.theme import plain_text, template
 from learnmap.pipelines.figures.palette import MORE
 from learnmap.pipelines.inference.outcomes.outcomes import Outcomes
 
-LETTERS = 40
+LETTERS = 24  # in a line of a label, so that a phone has room for the dots
 MOST_DOTS = 3_000
 FEW_VALUES = 12  # up to which dots are shaken apart
 
@@ -24,10 +26,8 @@ def measures_chart(found: Outcomes, *, dark: bool = False) -> go.Figure:
         sides=("Goes with higher", "Goes with lower"),
         dark=dark,
     )
-    axis, height = label_axis(
-        [name if len(name) <= LETTERS else f"{name[: LETTERS - 1]}…" for name in measures.index],
-        letters=LETTERS,
-    )
+    labels = [" ".join(textwrap.wrap(name, LETTERS, max_lines=2, placeholder="…")) for name in measures.index]
+    axis, height = label_axis(labels, letters=LETTERS)
     return figure.update_layout(yaxis=axis, height=120 + height, xaxis={"side": "top"})
 
 

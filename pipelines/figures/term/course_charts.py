@@ -53,7 +53,7 @@ def items_chart(
     if halves is None:
         early, middle, late = (reach.quartiles[items] / 7 + 1).T
         spread = {"array": (late - middle).tolist(), "arrayminus": (middle - early).tolist(), "width": 0}
-        dots = {"name": "When half had, and the middle half", "marker": {"color": MORE, "size": 7}}
+        dots = {"name": "When the middle half first opened it", "marker": {"color": MORE, "size": 7}}
         traces.append(go.Scatter(rows | dots, x=middle.tolist(), xaxis="x2", mode="markers", error_x=spread))
         side = {
             "title": {"text": "First opened in week"},

@@ -71,7 +71,8 @@ class Attention(Result):
         if gone := int((standing.missed_days[listed] >= GONE).sum()):
             sentences.append(f"{gone:,} of them had been silent for three weeks or more.")
         if unlisted := int(standing.needs_a_word.sum()) - len(listed):
-            sentences.append(f"The list stops at a quarter of the class, with {unlisted:,} more behind too.")
+            others = f"{unlisted:,} more {'is' if unlisted == 1 else 'are'} behind too"
+            sentences.append(f"{others}, but the list stops at a quarter of the class.")
         return sentences
 
     def __repr__(self) -> str:

@@ -124,7 +124,7 @@ class Standing:
         for row in np.flatnonzero(~self.handed_in.done.all(axis=1)):
             missing = np.flatnonzero(~self.handed_in.done[row])[::-1]  # the latest can still be mended
             found[row] += [
-                f"has not handed in {names[self.handed_in.items[one]]}, as {shares[one]:.0%} have"
+                f"has not handed in {names[self.handed_in.items[one]]}, though {shares[one]:.0%} have"
                 for one in missing[: MOST_NAMED if len(missing) <= MOST_NAMED else 1]
             ]
             if len(missing) > MOST_NAMED:
