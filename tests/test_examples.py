@@ -1,7 +1,7 @@
 """Runs every block of code in the docs, as a reader would: a page from top to bottom, in an empty folder.
 
-Python runs as in a notebook, and a comment that is all numbers must match its line's value. A TOML block
-starts with its file's name, under which an example on the page must use it.
+Python runs as in a notebook, and a comment of numbers, True or False must match its line's value.
+A TOML block starts with its file's name, under which an example on the page must use it.
 """
 
 import ast
@@ -20,7 +20,12 @@ from learnmap.pipelines.logs.demo.course import simulate_course
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC_FILES = ("simulated_roles.csv", "LMS_data_wide.xlsx")
+PUBLIC_FILES = {
+    "simulated_roles.csv": "book",
+    "LMS_data_wide.xlsx": "book",
+    "dublin_log.csv.gz": "courses",
+    "dublin_grades.csv": "courses",
+}
 
 # By language and a pattern for a line of shell, or for any other block.
 NOT_RUN = {
@@ -108,8 +113,9 @@ def run_cell(code, names):
         value = eval(ast.unparse(statement), names)
         if type(value).__module__.startswith("learnmap"):
             assert getattr(value, "_repr_html_", value.__repr__)()
-        if claim := re.search(r"  # (-?[\d.]+(, -?[\d.]+)*)$", code.splitlines()[statement.end_lineno - 1]):
-            assert np.round(value, 3).tolist() == np.array(ast.literal_eval(claim[1])).tolist()
+        line = code.splitlines()[statement.end_lineno - 1]
+        if claim := re.search(r"  # (-?[\d.]+(, -?[\d.]+)*|True|False)$", line):
+            assert np.array(value, float).round(3).tolist() == np.array(ast.literal_eval(claim[1])).tolist()
 
 
 @pytest.mark.usefixtures("nothing_waits", "compiled_engine")
@@ -119,7 +125,7 @@ def test_examples_run(page, files, cli, request, tmp_path, monkeypatch):
     steps = [(language, code) for language, code in to_run(page) if language != "toml"]
     script = "\n".join(code for _, code in steps)
     for name in (name for name in PUBLIC_FILES if name in script):
-        shutil.copy(request.getfixturevalue("shared") / "data/book" / name, name)
+        shutil.copy(request.getfixturevalue("shared") / "data" / PUBLIC_FILES[name] / name, name)
     for code in (code for language, code in to_run(page) if language == "toml"):
         name = re.match(r"# ([\w-]+\.toml)\n", code)
         assert name and name[1] in script, f"Name this file in its first line, and use it:\n{code}"

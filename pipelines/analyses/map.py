@@ -81,10 +81,11 @@ class ClassMap(Definition[MapSettings, MarkovModel]):
         yield from self.folded(analysis, "actions", "transition-probabilities", "counts-through-navigation")
 
     def methods(self, model: MarkovModel) -> Iterator[str]:
+        within = "these sequences" if model.sequences.log.labelling else "sessions"
         yield (
-            "Transitions within sessions were described by a first-order Markov model (Helske et al., 2024), "
-            f"estimated from their counts (log-likelihood {model.loglik:,.1f}, df {model.df:,}, "
-            f"n {model.n:,})."
+            f"Transitions within {within} were described by a first-order Markov model "
+            f"(Helske et al., 2024), estimated from their counts (log-likelihood {model.loglik:,.1f}, "
+            f"df {model.df:,}, n {model.n:,})."
         )
 
 

@@ -38,6 +38,7 @@ def test_the_map_of_tactics_is_the_one_built_by_hand(log, tactics):
     assert found.edges.equals(lm.compare(by_hand, by="Grade").edges) and found.edges["significant"].all()
     assert "the next tactic is" in repr(found) and "action" not in repr(found)
     assert "a step for the tactic of each session" in lm.methods(log.sessions(), tactics, found)
+    assert "within sessions" not in lm.methods(lm.markov(tactics))
     assert not any(name.startswith("gap") for name in lm.robustness(found).variants["variant"])
 
 

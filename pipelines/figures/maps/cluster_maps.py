@@ -47,6 +47,7 @@ def cluster_scene(clusters: Clusters, cluster: int, class_scene: Scene) -> Scene
         legend=(*LEGEND, THIN_EVIDENCE) if any(edge.dash == "dashed" for edge in edges) else LEGEND,
         transitions=int(counts.round().to_numpy().sum()),
         view=VIEW,
+        absent="rare here",
     )
 
 

@@ -96,6 +96,7 @@ class Scene:
     legend: tuple[LegendEntry, ...] = ()
     transitions: int = 0  # all of them, with or without an edge here; 0 if edges are not counts
     view: MapView = field(default_factory=MapView)  # how the map opens
+    absent: str = "no data"  # the note on a node that only the layout knows
 
     @cached_property
     def drawn_nodes(self) -> tuple[Node, ...]:
@@ -104,8 +105,9 @@ class Scene:
         A node that only the layout knows keeps its place, empty.
         """
         known = {node.name: node for node in self.nodes}
+        tooltip = (self.absent.capitalize(),)
         return tuple(
-            known.get(name) or Node(name=name, colour=NEUTRAL, note="no data", tooltip=("No data",))
+            known.get(name) or Node(name=name, colour=NEUTRAL, note=self.absent, tooltip=tooltip)
             for name in self.layout.names
         )
 
