@@ -122,3 +122,9 @@ def test_in_one_column_no_arrow_is_a_stub_under_its_label(seed):
 def test_three_states_take_little_of_a_page(log, saved, compiled_engine, width):
     graph = lm.fit(log.sessions(), states=3, starts=1).plot()
     assert millimetres(saved(graph.save, width=width)[0])[1] <= 135
+
+
+def test_an_action_that_is_rare_in_a_tactic_is_not_said_to_have_no_data(saved):
+    sessions = lm.sequences(["ab" * 20 + "c", "cdcd"] * 20, learners=[f"s{at // 4}" for at in range(40)])
+    words = saved(lm.save_panels, lm.tactics(sessions, clusters=2))[1]
+    assert "rare here" in words and "no data" not in words

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import learnmap as lm
+from learnmap.pipelines.inference.outcomes.measures import measures_of
 from learnmap.pipelines.inference.outcomes.outcome import outcome_in
 from learnmap.pipelines.inference.outcomes.outcomes import outcomes_of
 
@@ -94,3 +95,17 @@ def test_the_command_holds_every_kind_of_measure(cli_json, shared):
     assert len({one["kind"] for one in found["measures"]}) == 8
     assert all(one["low"] <= one["rho"] <= one["high"] and one["q"] >= one["p"] for one in found["measures"])
     assert len(found["learners"]) == 113
+
+
+@pytest.mark.parametrize(("zone", "when"), [("", "in the morning"), ("+10:00", "from 23:00 to 6:00, UTC")])
+def test_a_time_in_utc_is_not_taken_for_the_learners_own(zone, when):
+    rows = [
+        (f"s{one}", f"2025-03-{day:02d}T09:{minute:02d}:00{zone}", "ab"[minute])
+        for one in range(10)
+        for day in range(3, 5 + one)
+        for minute in range(2)
+    ]
+    log = lm.read_log(pd.DataFrame(rows, columns=["student", "time", "action"]))
+    found = {one.name: one.values for one in measures_of(log.sessions(), None)}
+    assert found[f"Share of visits {when}"].tolist() == [1] * 10
+    assert ("Share of visits at night" in found) == (not zone)

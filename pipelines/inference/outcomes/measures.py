@@ -19,6 +19,7 @@ TIME_OF_DAY, TACTICS, WEEKLY_STATES, ORDER = "time of day and week", "tactics", 
 MOST_ACTIONS, MOST_STEPS = 8, 8  # that get a measure of their own
 FEWEST_EXITS = 3  # for a learner to have a probability of their own
 FEWEST_OPENERS = 5  # for anyone to be early or late
+PARTS_OF_THE_DAY = {"in the morning": (6, 12), "in the evening": (18, 23), "at night": (23, 6)}
 Floats = NDArray[np.float64]
 
 
@@ -167,11 +168,13 @@ def _items(visits: Visits) -> Iterator[Measure]:
 
 def _times(sessions: Sequences) -> Iterator[Measure]:
     count, starts = len(sessions.log.learners), pd.DatetimeIndex(sessions.times[sessions.offsets[:-1]])
-    parts = {"at the weekend": starts.day_of_week >= 5}
+    # A clock that was turned into UTC does not say when it was morning for the learners.
+    in_utc = ", in UTC" in sessions.log.report.time_format
+    parts = {"on Saturday or Sunday, UTC" if in_utc else "at the weekend": starts.day_of_week >= 5}
     if not sessions.log.holds_totals and resolution(sessions) < 86_400:
-        parts["in the morning"] = (starts.hour >= 6) & (starts.hour < 12)
-        parts["in the evening"] = (starts.hour >= 18) & (starts.hour < 23)
-        parts["at night"] = (starts.hour >= 23) | (starts.hour < 6)
+        for name, (first, end) in PARTS_OF_THE_DAY.items():
+            when = f"from {first}:00 to {end}:00, UTC" if in_utc else name
+            parts[when] = (starts.hour - first) % 24 < (end - first) % 24
     for when, chosen in parts.items():
         values = _share(
             np.bincount(sessions.learner, chosen, count), np.bincount(sessions.learner, minlength=count)
