@@ -24,10 +24,12 @@ def cut_histogram(values: pd.Series, grouping: Grouping | None, pair: Pair | Non
     start, end = (
         round(float(to(value / step) * step), digits) for to, value in ((np.floor, low), (np.ceil, high))
     )
-    counts = np.histogram(numbers, BARS, (start, end))[0]
+    # A bar lies to the right of its value, so the highest needs room to show above a cut at it.
+    edge = round(end + step * np.ceil((end - start) / (BARS - 1) / step), digits) if end == high else end
+    counts = np.histogram(numbers, min(BARS, round((edge - start) / step)), (start, edge))[0]
     cuts = grouping.cuts if grouping and grouping.cuts else (float(np.median(numbers)),)
     bars = [html.I(style={"--bar": f"{count / counts.max():.0%}"}) for count in counts]
-    stops = [f"{(cut - start) / (end - start):.2%}" for cut in (*cuts, end)]
+    stops = [f"{(cut - start) / (edge - start):.2%}" for cut in (*cuts, edge)]
     bands = ", ".join(
         f"{colour} 0 {stop}" for colour, stop in zip(_colours(grouping, pair), stops, strict=True)
     )
@@ -36,7 +38,7 @@ def cut_histogram(values: pd.Series, grouping: Grouping | None, pair: Pair | Non
         # A cut at the lowest value would leave nobody below it.
         min=round(start + step, digits),
         max=end if end == high else round(end - step, digits),
-        domain=[start, end],
+        domain=[start, edge],
         step=step,
         precision=max(digits, 0),
         thumbLabel=f"Cut {values.name} at",

@@ -44,7 +44,7 @@ WIDTHS = {
 
 
 def render(scope: Scope) -> list[Any]:
-    style = scope.chosen(FigureChoices)
+    style, has_order = scope.chosen(FigureChoices), not scope.whole.holds_totals
     report = card(
         html.Ul(_parts(scope), className="report-parts"),
         title="In the report",
@@ -63,10 +63,13 @@ def render(scope: Scope) -> list[Any]:
         title="Privacy",
         about="A report gives grades only as medians and quartiles of five or more learners.",
     )
-    tables = card(
-        row(*map(_button, ("tables.xlsx", "tables.zip", "tables.tex"))),
+    for_other_tools = [
         hint("Sequences are in the wide form for TraMineR, seqHMM and tna. GraphML is the map as a graph."),
         row(*map(_button, ("sequences.csv", "map.graphml"))),
+    ]
+    tables = card(
+        row(*map(_button, ("tables.xlsx", "tables.zip", "tables.tex"))),
+        *(for_other_tools if has_order else []),
         title="Tables",
         about="Matrices, tests, coefficients, each session's cluster and each event's state.",
     )
@@ -75,7 +78,7 @@ def render(scope: Scope) -> list[Any]:
         dmc.Switch(id="figure-greyscale", checked=style.greyscale, label="Greyscale, for print"),
         dmc.Switch(id="figure-caption", checked=style.caption, label="Caption"),
         dmc.Switch(id="figure-legend", checked=style.legend, label="Legend"),
-        row(_button("maps.zip")),
+        row(_button("maps.zip")) if has_order else None,
         title="Figures",
         about="Every map and chart has its own download, as SVG, PDF or 300 dpi PNG. "
         "These settings apply to them all.",
@@ -108,10 +111,12 @@ def _parts(scope: Scope) -> list[html.Li]:
     found = analysis_of(scope)
     usual = [
         ("Findings and the map", True, "", ""),
-        ("Comparison", found.result(COMPARE), "choose groups", "/compare"),
+        ("Comparison", found.result(COMPARE), "choose groups", "/compare/difference"),
         ("Clusters", found.result(CLUSTERS), "find them", "/clusters"),
         ("Hidden states", found.result(STATES), "find them", "/states/events"),
     ]
+    if scope.whole.holds_totals:
+        usual = [("Findings", True, "", "")]
     listed = (MAP, COMPARE, CLUSTERS, STATES)
     others = {
         one.title: found.result(one) is not None
