@@ -37,6 +37,6 @@ def run_in_owners_order(one: AnyDefinition, question: Settings, viewed: Analysis
     analysis = Analysis(
         sessions=scope.cached("the owner's order", sessions),
         plan=Plan({part.name: viewed.settings(part) for part in (own, *needs)}),
-        outcomes={need.name: viewed.found(need) for need in needs if depends_on_order(need)},
+        attempts={need.name: viewed.found(need) for need in needs if depends_on_order(need)},
     )
     return one.run(question, analysis)

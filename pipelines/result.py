@@ -59,6 +59,13 @@ class MappedResult(Result):
         return in_notebook(self)
 
 
+class InSentences:
+    """A result with `sentences` prints as those, one to a line."""
+
+    def __repr__(self: Any) -> str:
+        return "\n".join(self.sentences)
+
+
 def markov_map(sequences: "Sequences") -> "MarkovMap":
     """Return the first-order model of a result's sequences, in the form that can draw itself."""
     from learnmap.api.maps import MarkovMap

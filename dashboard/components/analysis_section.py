@@ -29,7 +29,7 @@ def with_result(
             result = analysis.require(one)
         except NotRunError as error:
             # An analysis that needs a job passes on that job's error, which was noted first.
-            name = next(name for name, outcome in analysis.outcomes.items() if outcome is error)
+            name = next(name for name, attempt in analysis.attempts.items() if attempt is error)
             job = analysis.job(definition(name))
             if len(scope.sessions.codes) <= MOST_EVENTS_UNASKED or definition(name).is_quick_when_small:
                 job.start(asked=False)
@@ -45,7 +45,7 @@ def started_jobs(scope: Scope, waiting: Mapping[AnyDefinition, str], signal: str
     """Return a panel with its text for each of these analyses that still needs its job."""
     analysis, panels = analysis_of(scope), []
     for one, text in waiting.items():
-        if analysis.result(one) is None and isinstance(analysis.outcomes.get(one.name), NotRunError):
+        if analysis.result(one) is None and isinstance(analysis.attempts.get(one.name), NotRunError):
             job = analysis.job(one)
             # A user's own model, or a very large log, may take minutes, so it waits for their click.
             is_default = job.settings == one.question(one.settings(), analysis)

@@ -17,7 +17,7 @@ from learnmap.dashboard.projects.opened import Project, Upload, new_id
 from learnmap.dashboard.projects.sharing import READ_ONLY, SHARED, SharedProject, compared_attribute
 from learnmap.dashboard.storage import archive
 from learnmap.dashboard.storage.cancellations import cancel_all_uploads
-from learnmap.dashboard.storage.conversion import with_new_defaults
+from learnmap.dashboard.storage.conversion import with_new_defaults, with_old_defaults
 from learnmap.dashboard.storage.data_folder import HOUSE
 from learnmap.dashboard.storage.disk import size_of
 from learnmap.dashboard.storage.folder import ProjectFolder
@@ -174,10 +174,22 @@ class ProjectStore:
         self._writable(project_id)
 
         def change(record: Record) -> Record:
-            settings = with_new_defaults(record.settings) if take_new else {}
-            return record.changed(**settings | {"old_defaults": ()})
+            if not record.old_defaults:  # it was answered already
+                return record
+            return record.changed(**with_new_defaults(record.settings) if take_new else {"old_defaults": ()})
 
         self._change(project_id, change)
+
+    def restore_old_defaults(self, project_id: str) -> None:
+        """Gives a converted project back the settings that the new defaults replaced."""
+        self._writable(project_id)
+        self._change(
+            project_id,
+            lambda old: old.changed(**with_old_defaults(old.settings)) if old.defaults_given_up else old,
+        )
+
+    def has_given_up_defaults(self, project_id: str) -> bool:
+        return bool(self._record(project_id).defaults_given_up)
 
     def rename(self, project_id: str, name: str) -> None:
         self._own(project_id)

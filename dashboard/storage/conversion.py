@@ -99,11 +99,21 @@ def still_in_force(record: Json) -> list[OldDefault]:
 
 def with_new_defaults(record: Json) -> Json:
     """Returns the record without the old defaults that are still in force."""
-    record = deepcopy(record)
-    for one in still_in_force(record):
+    record, given_up = deepcopy(record), still_in_force(record)
+    for one in given_up:
         holder, name = _holder(record, one.place)
         del holder[name]
-    return record | {"old_defaults": []}
+    return record | {"old_defaults": (), "defaults_given_up": tuple(one.place for one in given_up)}
+
+
+def with_old_defaults(record: Json) -> Json:
+    """Returns the record with the old defaults that it gave up, except where a setting was chosen since."""
+    record = deepcopy(record)
+    for one in OLD_DEFAULTS:
+        if one.place in record["defaults_given_up"]:
+            holder, name = _holder(record, one.place, making=True)
+            holder.setdefault(name, deepcopy(one.value))
+    return record | {"old_defaults": record["defaults_given_up"], "defaults_given_up": ()}
 
 
 def recipe_in_format_1(recipe: Json) -> Json:

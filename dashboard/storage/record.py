@@ -79,6 +79,7 @@ class Record(_Stored):
     set_aside: tuple[Plain, ...] = ()
     from_format: int | None = None  # the format that it was converted from
     old_defaults: tuple[str, ...] = ()  # the places of the settings that the conversion wrote
+    defaults_given_up: tuple[str, ...] = ()  # those of them that gave way to the new defaults
 
     @classmethod
     def new(cls, **fields: Any) -> "Record":
@@ -105,7 +106,8 @@ class Record(_Stored):
     @property
     def settings(self) -> dict[str, Any]:
         """The part of the record in which a conversion writes old defaults."""
-        return self.model_dump(include={"recipe", "choices", "old_defaults"}, exclude_unset=True)
+        fields = {"recipe", "choices", "old_defaults", "defaults_given_up"}
+        return self.model_dump(include=fields, exclude_unset=True)
 
     @property
     def uploads(self) -> list[StoredUpload]:

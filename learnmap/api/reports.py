@@ -141,9 +141,8 @@ def _result_of(one: AnyDefinition) -> property:
 
 
 # Every other analysis of the catalogue is an attribute too.
-_TAKEN = {*dir(Analysis), *(one.name for one in fields(Analysis))}
 for _one in definitions():
-    if _one is not COMPARE and (_name := _one.name.replace("-", "_")) not in _TAKEN:
+    if _one is not COMPARE and not hasattr(Analysis, _name := _one.name.replace("-", "_")):
         setattr(Analysis, _name, _result_of(_one))
 
 

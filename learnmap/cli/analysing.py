@@ -51,9 +51,9 @@ def labelled(analysis: "Analysis", of: str, *, compared: bool) -> "LabelMaps":
     plan = plan.asking(plan.of(LABELS).source)
     if not compared:
         plan = replace(plan, tables={name: one for name, one in plan.tables.items() if name != COMPARE.name})
-    outcomes = {name: one for name, one in analysis.outcomes.items() if compared or name != COMPARE.name}
+    attempts = {name: one for name, one in analysis.attempts.items() if compared or name != COMPARE.name}
     with progress_bar() as reporter:
-        return replace(analysis, plan=plan, outcomes=outcomes, reporter=reporter).require(LABELS)
+        return replace(analysis, plan=plan, attempts=attempts, reporter=reporter).require(LABELS)
 
 
 def given(**options: Any) -> dict[str, Any]:

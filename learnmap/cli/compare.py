@@ -86,13 +86,13 @@ def command(
         design = settings.model_dump(include={"unit", "within", "adjust"})
         grouping = groups_of(analysis.sessions, by, split=split, levels=group, periods=ranges, **design)
         how = settings.model_dump(include={"weight", "draws", "seed"})
-        analysis.outcomes[COMPARE.name] = compare_maps(
+        analysis.attempts[COMPARE.name] = compare_maps(
             replace(grouping, whole_test=settings.whole_test), **how
         )
     if of:  # all that follows is then about these
         analysis.require(COMPARE)
         compared = labelled(analysis, of, compared=True).comparison
-        analysis = replace(analysis, outcomes={COMPARE.name: compared})
+        analysis = replace(analysis, attempts={COMPARE.name: compared})
     comparison, pair = analysis.require(COMPARE), COMPARE.pair(analysis)
     result, lines = _as_json(comparison, pair), list(_as_text(comparison))
     if paths:

@@ -78,7 +78,7 @@ def command(
 
         one = definition(check)
         asked = analysis.plan.asking(one, **({} if repeats is None else {"repeats": repeats}))
-        analysis = replace(analysis, sessions=model.sequences, plan=asked, outcomes={})
+        analysis = replace(analysis, sessions=model.sequences, plan=asked, attempts={})
         found = analysis.require(one)
         drawn, printed = found.plot, (one.as_json(found, analysis), one.as_text(found, analysis))
     if output:

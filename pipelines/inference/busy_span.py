@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnmap.pipelines.inference.comparison.periods import session_days
-from learnmap.pipelines.logs.cohorts import busiest_run
+from learnmap.pipelines.logs.cohorts import busiest_run, monday_of
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
 
@@ -51,7 +51,7 @@ def busy_span(sequences: Sequences) -> BusySpan | None:
     if sequences.log.clock != "calendar" or not len(sequences):
         return None
     days = session_days(sequences)
-    week = (days - sequences.log.calendar.first_monday).astype(np.int64) // 7
+    week = (days.astype(np.int64) - monday_of(int(days.min().astype(np.int64)))) // 7
     counts = np.bincount(week)
     early, late = np.quantile(week, [0.1, 0.9], method="nearest")
     busiest = busiest_run(counts - QUIET * counts[early : late + 1].mean())
@@ -59,7 +59,10 @@ def busy_span(sequences: Sequences) -> BusySpan | None:
     kept = days[(week >= start) & (week < end)]
     if len(kept) < (1 - MOST_OUTSIDE) * len(days) or _length(kept) > (1 - LEAST_SAVED) * _length(days):
         return None
-    return BusySpan(kept.min().item(), kept.max().item(), range(start + 1, end + 1)).of(sequences)
+    numbers = sequences.log.calendar.week_numbers(kept.astype(np.int64))
+    return BusySpan(kept.min().item(), kept.max().item(), range(numbers.min(), numbers.max() + 1)).of(
+        sequences
+    )
 
 
 def _length(days: NDArray[np.datetime64]) -> int:

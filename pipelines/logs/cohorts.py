@@ -39,19 +39,20 @@ class Cohort:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calendar:
-    """When a log and its courses began before any filter, so that a week keeps its number under one."""
+    """When a log's courses began before any filter, so that a week keeps its number under one."""
 
     learner: Integers  # of each event
     times: NDArray[np.datetime64]
 
     @cached_property
-    def first_monday(self) -> np.datetime64:
-        return np.busday_offset(self.times.min().astype("datetime64[D]"), 0, "backward", "Mon")
-
-    @cached_property
     def beginnings(self) -> list[int]:
         learner, day, _ = active_days(self.learner, self.times.astype("datetime64[D]").astype(np.int64))
         return [cohort.began for cohort in find_cohorts(learner, day)]
+
+    def week_numbers(self, days: Integers) -> Integers:
+        """Number the days' weeks from the start of their term. Those before the first get 0 or less."""
+        mondays = np.array([monday_of(day) for day in self.beginnings])
+        return (days - mondays[np.maximum(mondays.searchsorted(days, "right") - 1, 0)]) // 7 + 1
 
     def placing(self, part: Cohort) -> Cohort:
         """Return what a filter left of a cohort, with the day on which the whole of it began."""

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
-from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
+from learnmap.pipelines.models.results.criteria import Criteria, criteria_text
 from learnmap.pipelines.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MarkovModel(Result):
+class MarkovModel(Result, Criteria):
     """A first-order Markov model gives the probability of each action after each other.
 
     Rows are "from" and columns are "to". An action with no exits has a row of NaN: no data.
@@ -78,16 +78,6 @@ class MarkovModel(Result):
     def n(self) -> int:
         """Return the number of observed events."""
         return int(self.frequencies.sum())
-
-    @property
-    def aic(self) -> float:
-        """Return Akaike's information criterion. Lower is better."""
-        return aic(self)
-
-    @property
-    def bic(self) -> float:
-        """Return the Bayesian information criterion. Lower is better."""
-        return bic(self)
 
     def _count(self, codes: NDArray[np.int32]) -> pd.Series:
         counts = np.bincount(codes[codes != MISSING], minlength=len(self.actions))

@@ -66,12 +66,12 @@ def anonymous(real: Analysis, secret: str) -> Analysis:
             tasks=tuple(mask.actions[one] for one in found.tasks),
         ),
     }
-    outcomes: dict[str, Any] = {}
+    attempts: dict[str, Any] = {}
     for one in definitions():
         if (one in maskers or one.is_job or called(one) in real.left_out) and real.result(one) is None:
-            outcomes[one.name] = NotRunError("It was not run.")
+            attempts[one.name] = NotRunError("It was not run.")
         elif one in maskers:
-            outcomes[one.name] = maskers[one](real.found(one))
+            attempts[one.name] = maskers[one](real.found(one))
     layout = real.layout
     masked = Analysis(
         sessions=mask.sessions(real.sessions),
@@ -80,7 +80,7 @@ def anonymous(real: Analysis, secret: str) -> Analysis:
             real.plan, tables={name: mask.settings(one) for name, one in real.plan.tables.items()}, shown=None
         ),
         layout=layout and replace(layout, names=tuple(mask.actions[name] for name in layout.names)),
-        outcomes=outcomes,
+        attempts=attempts,
         notes=real.notes,
         left_out=dict.fromkeys(real.left_out, ""),
         simulated=real.simulated,

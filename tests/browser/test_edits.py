@@ -174,6 +174,16 @@ def test_leaving_a_page_loses_no_draft_search_or_moment(user):
     user.click("Rules", ".tabs a")
     assert "# a draft" in user.find("textarea").get_attribute("value")
 
+    user.click("Prompts", ".tabs a")
+    user.type(".prompt-field textarea", "Try it")
+    user.click("Class board", ".tabs a")
+    user.find("a.tile")
+    user.click("Prompts", ".tabs a")
+    user.sees("not in use until you save")
+    assert user.find(".prompt-field textarea").get_attribute("value") == "Try it"
+    user.click("Save the prompts")
+    user.until(lambda: "not in use until" not in user.find("#page").text)
+
     user.click("Learners", "#menu a")
     user.type("#learner-search", "13")
     user.until(lambda: len(user.all(".learner-name")) == 1)

@@ -10,18 +10,28 @@ from learnmap.dashboard.pages.activity.coders import KeptCodes
 from learnmap.dashboard.pages.clusters.current import found_clusters
 from learnmap.dashboard.pages.map.class_map import CLASS_MAP
 from learnmap.dashboard.pages.patterns.found import patterns_of
+from learnmap.dashboard.pages.projects.new_defaults import go_back, settle_defaults
 from learnmap.dashboard.pages.states.current import current_states
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.analyses.compare import COMPARE
+from learnmap.pipelines.analyses.map import MAP
 from tests.dashboard.classroom import drop, project_in
 
 SIMULATED_CAMP = Path(__file__).parent / "projects/version-1.learnmap"
 
 
-def test_a_version_1_project_opens_whole(app):
+@pytest.mark.parametrize("detour", [False, True], ids=["as it is", "back from the new defaults"])
+def test_a_version_1_project_opens_whole(app, detour):
     project = project_in(drop(app.server.test_client(), SIMULATED_CAMP.read_bytes(), SIMULATED_CAMP.name))
     with app.server.app_context():
-        scope = Scope(f"?project={project}")
+        query = f"?project={project}"
+        if detour:
+            for _ in range(2):  # an edit may arrive twice
+                settle_defaults(Scope(query), take_new=True)
+            assert found_clusters(Scope(query)) is None
+            go_back(Scope(query))
+        scope = Scope(query)
+        assert settings_of(scope, MAP).navigation == "shown" and scope.project.new_defaults
         assert (scope.project.log.name, scope.project.simulated) == ("Simulated camp", True)
         assert (len(scope.sessions), len(scope.sessions.codes), len(scope.sessions.actions)) == (40, 1_759, 8)
         assert list(scope.whole.learners["Score"]) == [3, 8, 5, 9, 2, 7, 6, 4]

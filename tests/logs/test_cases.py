@@ -1,6 +1,7 @@
 """Kinds of file that once gave a wrong result or a needless refusal."""
 
 import json
+import re
 from random import Random
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from odf import opendocument, table, text
 
 import learnmap as lm
+from learnmap.pipelines.logs.sources.moodle.strings import languages
 from learnmap.pipelines.reports.result_tables import wide_sequences
 
 # Events, learners, and rows that were left out.
@@ -69,7 +71,25 @@ def test_ties_follow_an_event_number_or_the_store(shared):
     assert lm.read_log(shared / "cases/logs/xapi_ties_stored.json").events["action"][0] == "viewed"
 
 
-@pytest.mark.parametrize("column", ["School ID", "group"])
+@pytest.mark.parametrize("name", ["n", "#", "No.", "Event #", "line"])
+def test_the_number_of_an_event_has_many_names(write, name):
+    tied = CLASS.assign(time="2024-03-14 10:00:00")
+    tied.insert(0, name, range(1, 13))
+    shuffled = write("log.csv", tied.sample(frac=1, random_state=1).to_csv(index=False))
+    assert lm.read_log(shuffled).sessions().to_lists() == [STEPS] * 4
+
+
+def test_a_count_called_n_does_not_order_ties():
+    counts = CLASS.assign(time="2024-03-14 10:00:00", n=[2, 1, 1] * 4)
+    assert lm.read_log(counts).sessions().to_lists() == [STEPS] * 4
+
+
+def test_a_student_number_in_two_courses_is_one_person():
+    both = pd.concat([CLASS.assign(course=name, student="202400" + CLASS["student"]) for name in "AB"])
+    assert len(lm.read_log(both).learners) == 4
+
+
+@pytest.mark.parametrize("column", ["School ID", "group", "course", "Course ID"])
 def test_a_learner_may_need_two_columns(column):
     both = pd.concat([CLASS.assign(**{column: place}) for place in "AB"])
     with pytest.raises(lm.AmbiguityError) as asked:
@@ -85,6 +105,26 @@ def test_months_and_terms_are_steps(periods, states):
     random, steps = Random(1), [f"{period} {year}" for year in (21, 22) for period in periods]
     rows = [random.choices(states, k=len(steps)) for _ in range(5)]
     assert lm.read_log(pd.DataFrame(rows, columns=steps).assign(id=range(5))).sessions().to_lists() == rows
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Sep,Oct,Nov,Dec,Jan,Feb",
+        "Nov,Dec,Jan",
+        "enero,febrero,marzo,abril",
+        "Nov 21,Dec 21,Jan 22,Nov 22",
+        "Dec 2021,January 2022,February 2022,Dec 2022",
+        "11/2021,12/2021,01/2022,02/2022",
+        "Dec 15,Dec 22,Jan 05,Jan 12,Feb 02",
+    ],
+)
+def test_months_follow_the_calendar_wherever_they_stand(header):
+    random, steps = Random(1), header.split(",")
+    rows = [random.choices("abc", k=len(steps)) for _ in range(9)]
+    wide = pd.DataFrame(rows, columns=steps).assign(id=range(9))
+    for order in (steps, sorted(steps), steps[::-1]):
+        assert lm.read_log(wide[["id", *order]]).sessions().to_lists() == rows, order
 
 
 @pytest.mark.parametrize(
@@ -108,9 +148,25 @@ def test_items_that_share_a_title(moodle):
     assert lm.read_log(export, coding={"level": "resource", "merge_titles": True}).actions == ("Recording",)
 
 
-def test_moodles_json_without_latin_letters_names_the_cause(write):
-    with pytest.raises(lm.LearnmapError, match=r"^Download it again as CSV.*Latin"):
-        lm.read_log(write("log.json", json.dumps([[{"": "web", "ip": "192.0.2.1"}] * 3])))
+@pytest.mark.parametrize("language", ["gl", "ro", "tr", "ru", "ja"])
+def test_moodles_json_is_read_unless_its_columns_overwrote_each_other(write, moodle, story, language):
+    export = moodle([(f"14/03/21, 12:0{at}", "Ana", 11, what) for at, what in enumerate(("file", "quiz"))])
+    expected, strings = story(lm.read_log(export)), languages()[language]
+    moments = pd.to_datetime(export["Time"], format="%d/%m/%y, %H:%M")
+    export["Time"] = moments.dt.strftime((strings.time_formats or ["%d/%m/%y, %H:%M"])[0])
+
+    def read(keys):
+        records = [dict(zip(keys, row, strict=True)) for row in export.to_numpy().tolist()]
+        return story(lm.read_log(write("log.json", json.dumps([records], ensure_ascii=False))))
+
+    headers = [strings.headers[name][0] for name in export]
+    assert read(headers) == expected
+    stripped = [re.sub(r"[^a-z0-9_-]", "", header.lower()) for header in headers]
+    if len(set(stripped)) == len(headers):
+        assert read(stripped) == expected
+    else:
+        with pytest.raises(lm.LearnmapError, match=r"^Download it again as CSV.*Latin"):
+            read(stripped)
 
 
 def test_a_table_typed_into_a_cell_is_no_stray_quote(write):

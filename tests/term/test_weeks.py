@@ -42,6 +42,18 @@ def test_a_short_course_uses_days_and_an_unfinished_week_is_left_out():
         weekly_states(read(events[events["time"] < "2025-09-03"]))
 
 
+def test_maps_and_weekly_states_number_the_weeks_alike():
+    autumn, spring = steady_class(), steady_class(start=MONDAY + pd.Timedelta(weeks=22), prefix="N")
+    early = autumn[:1].assign(time=MONDAY - pd.Timedelta(days=17))
+    log = read(pd.concat([early, autumn]))
+    stray, *weeks = lm.weekly(log.sessions())
+    states = weekly_states(log)
+    assert (stray.number, stray.start) == (-2, (MONDAY - pd.Timedelta(weeks=3)).date())
+    assert {week.number: week.start for week in weeks} == dict(zip(states.paths, states.starts, strict=True))
+    both = lm.weekly(read(pd.concat([autumn, spring])).sessions())
+    assert [(week.number, week.start, week.size) for week in both] == [(at, None, 80) for at in states.paths]
+
+
 def test_a_week_keeps_its_number_under_a_filter():
     spring = steady_class(start=MONDAY + pd.Timedelta(weeks=22), prefix="N")
     log = read(pd.concat([leaving(steady_class(), GONE, 42), spring]))

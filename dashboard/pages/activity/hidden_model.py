@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learnmap.dashboard.analyses import job_of, required, result_of
+from learnmap.dashboard.analyses import job_of, required
 from learnmap.dashboard.jobs import Job
 from learnmap.dashboard.scope import Scope
 from learnmap.pipelines.activity.hidden import HiddenActivity
@@ -15,8 +15,3 @@ def hidden_job(scope: Scope) -> Job[Any, Any]:
 
 def required_hidden(scope: Scope) -> HiddenActivity:
     return required(scope, ACTIVITY_HIDDEN)
-
-
-def current_hidden(scope: Scope) -> HiddenActivity | None:
-    """Return None until its job has ended. This starts nothing."""
-    return result_of(scope, ACTIVITY_HIDDEN)

@@ -1,11 +1,13 @@
 """Editing what is said to a learner in each state."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
 import tomli_w
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from pydantic import Field
 
 from learnmap.dashboard.components.controls import download_button
 from learnmap.dashboard.components.parts import aria, card, hint, lead, row
@@ -21,11 +23,19 @@ from learnmap.pipelines.errors import LearnmapError
 from learnmap.pipelines.logs.wording import counted
 
 COOL_DOWN, QUIET_AFTER = "After a prompt, say nothing for", "A learner is quiet after"
+TEXT, CALL = "Prompts for {}", "Call the teacher for {}"
 
 
 class ChosenPrompts(Choices):
     stored_as = "activity prompts"
     prompts: Prompts | None = None
+
+
+class PromptDraft(Choices):
+    """The fields of the form that were edited but not saved, by their labels."""
+
+    stored_as = "activity prompts draft"
+    fields: dict[str, str | bool] = Field(default_factory=dict)
 
 
 def prompts_of(scope: Scope) -> Prompts:
@@ -38,24 +48,43 @@ def board_of(scope: Scope) -> Board:
     return scope.cached(key, lambda: Board(labels_of(scope), prompts))
 
 
+def _form(
+    states: Sequence[str], texts: list[str], calls: list[bool], cool_down: str, quiet_after: str
+) -> dict[str, Any]:
+    return {
+        **{TEXT.format(state): text or "" for state, text in zip(states, texts, strict=True)},
+        **{CALL.format(state): bool(call) for state, call in zip(states, calls, strict=True)},
+        COOL_DOWN: cool_down or "",
+        QUIET_AFTER: quiet_after or "",
+    }
+
+
+def _saved_form(states: Sequence[str], prompts: Prompts) -> dict[str, Any]:
+    texts = ["\n".join(prompts.say.get(state, ())) for state in states]
+    calls = [state in prompts.call_teacher for state in states]
+    return _form(states, texts, calls, prompts.cool_down, prompts.quiet_after)
+
+
 def render(scope: Scope) -> list[Any]:
     board = board_of(scope)
-    labels, prompts = board.labels, board.prompts
+    labels, draft = board.labels, scope.chosen(PromptDraft).fields
+    saved = _saved_form(labels.states, board.prompts)
+    form = {label: draft.get(label, value) for label, value in saved.items()}
     fields = [
         html.Div(
             [
                 state_name(state, labels.states),
                 dmc.Textarea(
                     id={"type": "prompt-text", "state": number},
-                    value="\n".join(prompts.say.get(state, ())),
+                    value=form[TEXT.format(state)],
                     placeholder="Say nothing",
                     autosize=True,
-                    **aria(f"Prompts for {state}"),
+                    **aria(TEXT.format(state)),
                 ),
                 dmc.Checkbox(
                     id={"type": "prompt-teacher", "state": number},
                     label="Call the teacher",
-                    checked=state in prompts.call_teacher,
+                    checked=form[CALL.format(state)],
                 ),
             ],
             className="prompt-field",
@@ -63,8 +92,8 @@ def render(scope: Scope) -> list[Any]:
         for number, state in enumerate(labels.states)
     ]
     controls = row(
-        dmc.TextInput(id="cool-down", label=COOL_DOWN, value=prompts.cool_down, w=220),
-        dmc.TextInput(id="quiet-after", label=QUIET_AFTER, value=prompts.quiet_after, w=220),
+        dmc.TextInput(id="cool-down", label=COOL_DOWN, value=form[COOL_DOWN], w=220),
+        dmc.TextInput(id="quiet-after", label=QUIET_AFTER, value=form[QUIET_AFTER], w=220),
         dmc.Button("Save the prompts", id="keep-prompts"),
         download_button("TOML", id="save-prompts", variant="subtle", size="sm"),
         dcc.Download(id="prompts-file"),
@@ -75,7 +104,12 @@ def render(scope: Scope) -> list[Any]:
             "What a robot or a teacher might say. In this log that makes "
             f"{counted(len(board.said), 'prompt')}."
         ),
-        card(hint("One prompt a line. The prompts of a state take turns."), *fields, controls),
+        card(
+            hint("One prompt a line. The prompts of a state take turns."),
+            *fields,
+            controls,
+            hint("Your edits are kept, but not in use until you save them.") if form != saved else None,
+        ),
         card(said, title="What would have been said"),
     ]
 
@@ -95,6 +129,20 @@ FORM = (
     State("cool-down", "value"),
     State("quiet-after", "value"),
 )
+
+
+@callback(
+    *(Input(one.component_id, one.component_property) for one in FORM), SCOPE, prevent_initial_call=True
+)
+def keep_draft(
+    texts: list[str], calls: list[bool], cool_down: str, quiet_after: str, data: ScopeData
+) -> None:
+    scope = Scope.of(data)
+    states = labels_of(scope).states
+    if len(texts) == len(states):  # or else another window has changed the rules
+        saved = _saved_form(states, prompts_of(scope))
+        form = _form(states, texts, calls, cool_down, quiet_after)
+        scope.choose(PromptDraft(fields={label: one for label, one in form.items() if one != saved[label]}))
 
 
 def _check_form(say: dict[str, list[str]], lengths: dict[str, str]) -> None:
@@ -153,5 +201,6 @@ def keep(
     if ctx.triggered_id == "save-prompts":
         return dcc.send_string(tomli_w.dumps(prompts.model_dump()), "prompts.toml")
     scope.choose(ChosenPrompts(prompts=prompts))
+    scope.choose(PromptDraft())
     redraw()
     return no_update

@@ -24,8 +24,7 @@ MOST_LABELS = 14
 
 def _weeks(scope: Scope) -> tuple[Week, ...]:
     span = busy_span(scope.sessions)
-    weeks = scope.cached("weeks", lambda: weekly(scope.sessions))
-    return tuple(week for week in weeks if span is None or week.number in span.weeks)
+    return scope.cached("weeks", lambda: weekly(span.inside(scope.sessions) if span else scope.sessions))
 
 
 def _chosen_week(scope: Scope) -> Week:

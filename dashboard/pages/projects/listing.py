@@ -10,6 +10,7 @@ from learnmap.dashboard.components.parts import aria, card, file_button, hint, l
 from learnmap.dashboard.jobs.supervisor import supervisor
 from learnmap.dashboard.pages.projects import links
 from learnmap.dashboard.pages.projects.menu import home_of, moment
+from learnmap.dashboard.pages.projects.new_defaults import go_back
 from learnmap.dashboard.projects.cache import library
 from learnmap.dashboard.projects.owned import DEMO, DEMOS, Listed, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, go_to, redraw
@@ -84,7 +85,7 @@ def _project(one: Listed) -> html.Div:
     )
     link = store().link(one.id)
     share = links.button(one.id, "Make a read-only link") if library().hosted and not link else None
-    actions = row(link_button("Open", home_of(one.id)), export, share, delete)
+    actions = row(link_button("Open", home_of(one.id)), export, share, _way_back(one.id), delete)
     shared = link and links.panel(one.id, link, _button("Revoke the link", "revoke", one.id))
     return html.Div(
         [html.Div([name, hint(facts)]), actions, shared, links.slot(one.id)], className="project-row"
@@ -95,8 +96,13 @@ def _demo(demo_id: str, name: str) -> html.Div:
     changed = store().has(demo_id)
     reset = _asking("Reset", "Remove all your changes to this demo?", "delete", demo_id) if changed else None
     about = hint("Simulated data. What you change here is yours alone.")
-    actions = row(link_button("Open", home_of(demo_id)), reset)
+    actions = row(link_button("Open", home_of(demo_id)), _way_back(demo_id), reset)
     return html.Div([html.Div([html.H3(name), about]), actions], className="project-row")
+
+
+def _way_back(project_id: str) -> dmc.Button | None:
+    is_open = store().has_given_up_defaults(project_id)
+    return _button("Go back to the earlier defaults", "go back", project_id) if is_open else None
 
 
 def _button(text: str, action: str, project_id: str, **look: Any) -> dmc.Button:
@@ -138,6 +144,8 @@ def act(_: list[int | None], data: ScopeData) -> None:
     action, project_id = ctx.triggered_id["action"], ctx.triggered_id["project"]
     if action == "revoke":
         store().revoke(project_id)
+    elif action == "go back":
+        go_back(Scope(address.query_of(project_id)))
     else:
         _delete(project_id)
         if project_id in (EVERYTHING, address.project_in(Scope.of(data).query)):

@@ -1,6 +1,7 @@
 """The offer, on every page of a project from an earlier release, to use the defaults of this one."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -9,6 +10,7 @@ from dash import ALL, Input, callback, ctx, html
 from learnmap.dashboard.analyses import names_to_carry
 from learnmap.dashboard.components.map_names import first_actions_kept
 from learnmap.dashboard.components.parts import row
+from learnmap.dashboard.components.undo import undoable
 from learnmap.dashboard.projects.owned import Project, store
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
 from learnmap.pipelines.errors import LearnmapError
@@ -22,7 +24,10 @@ def new_defaults_offer(project: Project) -> list[html.Div]:
         [
             html.Summary("This project keeps the settings of the release that made it. What is new?"),
             html.Ul([html.Li(sentence) for sentence in project.new_defaults]),
-            html.P("With the new defaults, models may have to be fitted again."),
+            html.P(
+                "With the new defaults, models may have to be fitted again. Under “Manage projects” you can "
+                "go back, to the same models and names."
+            ),
         ]
     )
     buttons = row(
@@ -33,10 +38,27 @@ def new_defaults_offer(project: Project) -> list[html.Div]:
 
 
 def settle_defaults(before: Scope, *, take_new: bool) -> None:
-    """The new defaults may change the actions and the models, so layouts and names are carried over."""
+    with _carrying_over(before):
+        store().settle_defaults(before.project.id, take_new=take_new)
+
+
+def go_back(before: Scope) -> None:
+    """Returns to the defaults of the release that made the project, and so to its models and names."""
+    with _carrying_over(before):
+        store().restore_old_defaults(before.project.id)
+
+
+@undoable("new defaults")
+def offer_undo(scope: Scope, _: None) -> None:
+    go_back(scope)
+
+
+@contextmanager
+def _carrying_over(before: Scope) -> Iterator[None]:
+    """Other defaults may change the actions and the models, so layouts and names are carried over."""
     with suppress(LearnmapError):  # a log that cannot be read has nothing to carry
         before.choose(names_to_carry(before))
-    store().settle_defaults(before.project.id, take_new=take_new)
+    yield
     with suppress(LearnmapError):
         before.choose(first_actions_kept(before, Scope(before.query).whole.actions))
 
@@ -44,5 +66,8 @@ def settle_defaults(before: Scope, *, take_new: bool) -> None:
 @callback(Input({"type": "new-defaults", "taken": ALL}, "n_clicks"), SCOPE, prevent_initial_call=True)
 def answer_offer(clicks: list[Any], scope: ScopeData) -> None:
     if any(clicks) and ctx.triggered_id:
-        settle_defaults(Scope.of(scope).unfiltered, take_new=ctx.triggered_id["taken"])
+        whole, take_new = Scope.of(scope).unfiltered, ctx.triggered_id["taken"]
+        settle_defaults(whole, take_new=take_new)
+        if take_new:
+            offer_undo(whole, "This project now uses the new defaults.", None)
         redraw()

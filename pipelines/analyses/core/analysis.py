@@ -52,7 +52,7 @@ class Analysis:
     plan: Plan = field(default_factory=Plan)
     recipe: Recipe = field(default_factory=Recipe)  # how the log was read
     layout: "Layout | None" = None  # of the whole log, so that filters move no node
-    outcomes: dict[str, Any] = field(default_factory=dict)  # what each `run` found or raised, by name
+    attempts: dict[str, Any] = field(default_factory=dict)  # what each `run` found or raised, by name
     notes: list[str] = field(default_factory=list)  # on what did not apply in the recipe; they name nobody
     left_out: dict[str, str] = field(default_factory=dict)  # why, by analysis; a reason may name someone
     reporter: Reporter = field(default_factory=Unwatched)
@@ -69,16 +69,16 @@ class Analysis:
 
     def found(self, one: AnyDefinition) -> Any:
         """Return what its `run` found, before any choice or name, or raise the reason why not."""
-        if one.name not in self.outcomes:
+        if one.name not in self.attempts:
             try:
                 if one.needs_order:
                     self.sessions.log.require_order()
-                self.outcomes[one.name] = self._find(one)
+                self.attempts[one.name] = self._find(one)
             except LearnmapError as error:
-                self.outcomes[one.name] = error
-        if isinstance(outcome := self.outcomes[one.name], LearnmapError):
-            raise outcome
-        return outcome
+                self.attempts[one.name] = error
+        if isinstance(attempt := self.attempts[one.name], LearnmapError):
+            raise attempt
+        return attempt
 
     def _find(self, one: AnyDefinition) -> Any:
         if not self.wants(one):
@@ -161,8 +161,8 @@ class Analysis:
         reasons = {}
         for one in definitions():
             if one.always and called(one) not in self.left_out and self.result(one) is None:
-                error = self.outcomes[one.name]
-                is_own = all(error is not self.outcomes.get(need.name) for need in one.needs)
+                error = self.attempts[one.name]
+                is_own = all(error is not self.attempts.get(need.name) for need in one.needs)
                 if is_own and isinstance(error, LearnmapError) and not isinstance(error, NotRunError):
                     reasons[one.title] = error.on_screen
         return reasons

@@ -30,7 +30,7 @@ def prepared(carried: CarriedLog, plan: Plan, kind: type[Kind]) -> Kind:
         sessions=sessions,
         recipe=carried.recipe,
         plan=replace(plan, tables=tables),
-        outcomes=failures,
+        attempts=failures,
         notes=notes,
         simulated=is_simulated(sessions),
     )

@@ -25,7 +25,7 @@ from learnmap.pipelines.inference.tallies import (
     initial_tally,
 )
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.result import MappedResult
+from learnmap.pipelines.result import InSentences, MappedResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +60,7 @@ class MapPair(Pair, MappedResult):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Pairwise[MapPair]):
+class Comparison(Pairwise[MapPair], InSentences):
     """`edges`, `initial` and `frequencies` are those of the `main` pair: first group minus last."""
 
     weight: Weight
@@ -125,9 +125,6 @@ class Comparison(Pairwise[MapPair]):
             probability=table["count"] / table["exits"],
             weight=weight / weight.groupby(table["group"]).transform("sum"),
         )
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def compare(

@@ -13,42 +13,38 @@ from learnmap.pipelines.inference.tallies import require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
 
 MOST_WEEKS = 530
-WEEK = np.timedelta64(7, "D")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Week(Group):
     """A week holds the sessions that began in it, and their map."""
 
-    number: int  # from 1, counting weeks without a session
-    start: date | None  # its Monday, where the log has dates
+    number: int  # 1 is the week in which the course began; earlier visits have 0 or less
+    start: date | None  # its Monday, unless the log has no dates or several terms share the week
 
 
 def weekly(sequences: Sequences) -> tuple[Week, ...]:
     """Return the sessions that began in each week, with their `model`. Weeks without any are skipped."""
-    numbers, origin = week_numbers(sequences)
-    return tuple(
-        Week(
-            f"Week {number}",
-            sequences.select(numbers == number),
-            number=number,
-            start=(origin + (number - 1) * WEEK).item() if sequences.log.clock == "calendar" else None,
-        )
-        for number in np.unique(numbers).tolist()
-    )
+    numbers = week_numbers(sequences)
+    return tuple(_week(number, sequences.select(numbers == number)) for number in np.unique(numbers).tolist())
 
 
-def week_numbers(sequences: Sequences) -> tuple[NDArray[np.int64], np.datetime64]:
-    """The week in which each session began, from 1, and the day on which week 1 did."""
+def _week(number: int, sequences: Sequences) -> Week:
+    mondays = np.unique(np.busday_offset(session_days(sequences), 0, "backward", "Mon"))
+    start = mondays[0].item() if sequences.log.clock == "calendar" and len(mondays) == 1 else None
+    return Week(f"Week {number}", sequences, number=number, start=start)
+
+
+def week_numbers(sequences: Sequences) -> NDArray[np.int64]:
+    """Return the week of its term in which each session began, as the weekly states number them."""
     clock = require_sequences(sequences).log.clock
     if clock == "steps":
         raise LearnmapError("This log has no times, so it has no weeks. Choose a column of dates.")
-    days = session_days(sequences)
-    origin = sequences.log.calendar.first_monday if clock == "calendar" else np.datetime64(0, "D")
-    numbers = (days - origin) // WEEK + 1
+    days = session_days(sequences).astype(np.int64)
+    numbers = sequences.log.calendar.week_numbers(days) if clock == "calendar" else days // 7 + 1
     if (weeks := len(np.unique(numbers))) > MOST_WEEKS:
         raise LearnmapError(f"The log has sessions in {weeks:,} weeks. Filter it to {MOST_WEEKS} or fewer.")
-    return numbers, origin
+    return numbers
 
 
 def split_periods(sequences: Sequences, periods: Periods | None) -> Grouping:

@@ -13,7 +13,7 @@ from learnmap.pipelines.inference.comparison.groups import Grouping
 from learnmap.pipelines.inference.resampling import DRAWS_PER_PAIR
 from learnmap.pipelines.logs.sequences import Duration
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.result import Result
+from learnmap.pipelines.result import InSentences, Result
 
 GAPS = ("5min", "15min", "30min", "60min")
 SPLITS = ("median", "33%", "25%")
@@ -22,7 +22,7 @@ KEYS = ["kind", "from", "to"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Robustness(Result):
+class Robustness(Result, InSentences):
     """This result says which findings of a comparison hold under other session gaps and cuts.
 
     A finding is an edge, an initial probability or a frequency; the last two have only a `to`.
@@ -52,9 +52,6 @@ class Robustness(Result):
                 f"reliable under every setting and {steady} kept the same direction."
             )
         return sentences
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def robustness(

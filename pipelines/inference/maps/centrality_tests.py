@@ -17,7 +17,7 @@ from learnmap.pipelines.inference.maps.reliability import resampled_edges
 from learnmap.pipelines.inference.resampling import FEWEST_DRAWS, Drawer, draws_for
 from learnmap.pipelines.inference.tallies import Floats, Tally, Weight, edge_tally, require_sequences
 from learnmap.pipelines.logs.sequences import Sequences
-from learnmap.pipelines.result import Result
+from learnmap.pipelines.result import InSentences, Result
 
 MOST_ACTIONS = 40  # the work grows with their cube
 STEPS_FOR_DRAWS, MOST_BY_DEFAULT = 1e6, 500
@@ -27,7 +27,7 @@ USABLE, GOOD = 0.25, 0.5  # Epskamp, Borsboom and Fried's limits for the coeffic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CentralityStability(Result):
+class CentralityStability(Result, InSentences):
     """This result says whether the ranking of actions by centrality would hold among other learners.
 
     A measure's coefficient is the largest share of the learners that can be dropped while 95% of the draws
@@ -61,12 +61,9 @@ class CentralityStability(Result):
         """Say that of in-strength, out-strength and betweenness."""
         return [self.sentence(measure) for measure in MEASURES[:3]]
 
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CentralityComparison(Result):
+class CentralityComparison(Result, InSentences):
     """This comparison says which actions are more central in one group's map than in another's."""
 
     table: pd.DataFrame  # a row for each pair of groups, measure and action
@@ -90,9 +87,6 @@ class CentralityComparison(Result):
                 f"“{row['first_group']}” and {row['second']:.3g} for “{row['second_group']}”."
             )
         return sentences
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def centrality_stability(

@@ -16,7 +16,7 @@ from learnmap.pipelines.inference.intervals import FEWEST_LEARNERS
 from learnmap.pipelines.inference.tallies import Floats, Owned, Positions, require_sequences
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.result import MappedResult
+from learnmap.pipelines.result import InSentences, MappedResult
 
 MOST_ACTIONS, MOST_LAG = 200, 10
 FEWEST_TO_TEST = 5  # transitions, seen or expected
@@ -26,7 +26,7 @@ ABOVE, BELOW = "above", "below"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LagAnalysis(MappedResult):
+class LagAnalysis(MappedResult, InSentences):
     """This result says which transitions are more or less common than chance.
 
     `table` has a row for every transition that could occur. docs/api.md lists its columns.
@@ -69,9 +69,6 @@ class LagAnalysis(MappedResult):
             f"{top['shuffled']:,.0f}.",
             usual,
         ]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def lag_analysis(sequences: Sequences, *, lag: int = 1, repeats: bool = True, seed: int = 0) -> LagAnalysis:

@@ -13,13 +13,13 @@ from learnmap.pipelines.inference.resampling import Drawer, drawn_shares, draws_
 from learnmap.pipelines.inference.tallies import Floats, Owned, Tally, Weight, edge_tally
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.result import MappedResult
+from learnmap.pipelines.result import InSentences, MappedResult
 
 DRAWS, WITHIN = 1_000, 0.25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reliability(MappedResult):
+class Reliability(MappedResult, InSentences):
     """This result says which edges survive resampling of learners, and how well two halves of them agree.
 
     An edge is `stable` if at most 5% of the draws, its `p`, stray from its probability by `within` of it.
@@ -48,9 +48,6 @@ class Reliability(MappedResult):
                 f"({correlation['low']:.2f} to {correlation['high']:.2f} in 95% of the splits)."
             )
         return sentences
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def reliability(

@@ -23,13 +23,13 @@ from learnmap.pipelines.inference.tallies import (
 from learnmap.pipelines.logs.pace import resolution
 from learnmap.pipelines.logs.sequences import MISSING, Sequences
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.result import Result
+from learnmap.pipelines.result import InSentences, Result
 
 Timed = Literal["actions", "transitions"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Times(Result):
+class Times(Result, InSentences):
     """These tables hold the seconds from an event to the next, by its action and by its transition.
 
     The last event of a session has no next one, so it is counted as `untimed` and never guessed at.
@@ -54,9 +54,6 @@ class Times(Result):
                 f"The log counts in steps of {finest:,} seconds, so means say more than medians."
             )
         return sentences if top["total"] else sentences[1:]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -23,7 +23,7 @@ from learnmap.pipelines.inference.outcomes.order_gain import OrderGain
 from learnmap.pipelines.inference.outcomes.outcome import Outcome, outcome_in
 from learnmap.pipelines.logs.sequences import Sequences
 from learnmap.pipelines.logs.wording import counted
-from learnmap.pipelines.result import Result
+from learnmap.pipelines.result import InSentences, Result
 from learnmap.pipelines.text.names import quoted, told_apart
 
 STEPS_FOR_ORDER = 30
@@ -33,7 +33,7 @@ CAVEAT = "This shows what goes together, not what causes what."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Outcomes(Result):
+class Outcomes(Result, InSentences):
     """This says which measures of studying go with an outcome, the strongest first.
 
     `measures` has each one's `kind`, its rank correlation `rho` with a 95% interval from `low` to `high`,
@@ -135,9 +135,6 @@ class Outcomes(Result):
             f"The correlations are those left beyond {quoted(design.adjust)}." if design.adjust else "",
         ]
         return [one for one in said if one]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences)
 
 
 def outcomes_of(

@@ -148,13 +148,13 @@ class Clusters(Result):
     def by_week(self) -> pd.DataFrame:
         """Return each learner's number of sessions in each cluster, for each week in which they had one.
 
-        Weeks count from 1.
+        Week 1 is the one in which their term began.
         """
-        week = week_numbers(self.sequences)[0]
-        weeks = int(week.max()) + 1
-        pairs, owner = np.unique(self.sequences.learner * np.int64(weeks) + week, return_inverse=True)
+        week = week_numbers(self.sequences)
+        first, weeks = int(week.min()), int(np.ptp(week)) + 1
+        pairs, owner = np.unique(self.sequences.learner * np.int64(weeks) + week - first, return_inverse=True)
         learners = self.sequences.log.learners.index[pairs // weeks]
-        index = pd.MultiIndex.from_arrays([learners, pairs % weeks], names=["learner", "week"])
+        index = pd.MultiIndex.from_arrays([learners, pairs % weeks + first], names=["learner", "week"])
         return pd.DataFrame(self._tally(owner, len(pairs)), index, self.names)
 
     @property

@@ -39,7 +39,7 @@ TIME_NAMES = (
     "(event|action|log|start)?(date|day|datum|fecha|data)",
     STEP_NAME,
 )
-EVENT_IDS = "(event|action|log|record|row|entry)?(id|no|nr|number)"
+EVENT_IDS = "(event|action|log|record|row|entry|line)?(id|n|no|nr|num|number)?"  # “#” is squashed to nothing
 ITEM_IDS = (
     "(action|activity|event|verb|resource|item|page|module|content|object|task|problem|exercise)(type)?id"
 )

@@ -15,7 +15,8 @@ PLACES = (
     "(country|cnt|nation|region|district|province|school|(cnt)?sch|institution|university|college|campus|site"
     f"|cent(re|er)){_ID}"
 )
-CLASSES = f"(class(room)?|cohort|section|group|team){_ID}"  # one learner may well be in several
+# One learner may well be in several of these.
+CLASSES = f"(class(room)?|cohort|section|group|team|course?|kurs|curso|corso|cursus)({_ID}|title)"
 SHARE_REPEATED = 0.2  # of the ids
 
 
@@ -50,7 +51,7 @@ def with_joined_learner(table: pd.DataFrame, learner: str | None) -> pd.DataFram
 
 
 def check_ids_are_whole(table: pd.DataFrame, learner: str) -> None:
-    """Asks whether an id that turns up in several countries, schools or classes is one person."""
+    """Asks whether an id that turns up in several countries, schools, courses or classes is one person."""
     for name in table.columns.drop(learner):
         is_class = re.fullmatch(CLASSES, squash(name))
         if not (is_class or re.fullmatch(PLACES, squash(name))):

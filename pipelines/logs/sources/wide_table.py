@@ -12,6 +12,7 @@ from learnmap.pipelines.logs.importing.columns import ACTION_NAMES, LEARNER_NAME
 from learnmap.pipelines.logs.recipe import Recipe
 from learnmap.pipelines.logs.sources.source import FILE, Source, with_columns
 from learnmap.pipelines.logs.times.column import NUMBER
+from learnmap.pipelines.logs.times.month_order import in_calendar_order
 from learnmap.pipelines.logs.times.months import months_of, words_in
 from learnmap.pipelines.logs.values import distinct, recode, some_rows, spread
 from learnmap.pipelines.text.names import find_column
@@ -30,7 +31,7 @@ PERIODS = (
 
 
 def step_columns(table: pd.DataFrame) -> list[str]:
-    """The columns of steps, in order; none if this is another kind of table."""
+    """The columns of steps, numbered ones in order; none if this is another kind of table."""
     if _is_our_export(table):
         return [name for name in table.columns[2:] if name != FILE]
     # Periods come first: in Jan.21, Feb.21, ... Jan.22 the Januaries alone would pass for numbered steps.
@@ -111,6 +112,7 @@ def _to_events(table: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     steps = step_columns(table)
     if not steps:
         raise NotALogError("Name the columns of steps with numbers, such as T1, T2, T3: none were found.")
+    steps = in_calendar_order(steps)
     codes, states = distinct(stack([table[name] for name in steps]))
     states, others = states.astype("str"), table.drop(columns=steps)
     marks = states.isin([PADDING, *BLANKS])

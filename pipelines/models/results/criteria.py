@@ -15,14 +15,23 @@ class _Likelihood(Protocol):
     @property
     def n(self) -> float: ...
 
+    @property
+    def bic(self) -> float: ...
 
-def aic(model: _Likelihood) -> float:
-    return -2 * model.loglik + 2 * model.df
 
+class Criteria:
+    """A model with `loglik`, `df` and `n` inherits its information criteria from here."""
 
-def bic(model: _Likelihood) -> float:
-    return -2 * model.loglik + model.df * float(np.log(model.n))
+    @property
+    def aic(self: _Likelihood) -> float:
+        """Return Akaike's information criterion. Lower is better."""
+        return -2 * self.loglik + 2 * self.df
+
+    @property
+    def bic(self: _Likelihood) -> float:
+        """Return the Bayesian information criterion. Lower is better."""
+        return -2 * self.loglik + self.df * float(np.log(self.n))
 
 
 def criteria_text(model: _Likelihood) -> str:
-    return f"log-likelihood {model.loglik:.3f}, df {model.df}, n {model.n:,}, BIC {bic(model):.3f}"
+    return f"log-likelihood {model.loglik:.3f}, df {model.df}, n {model.n:,}, BIC {model.bic:.3f}"

@@ -16,7 +16,7 @@ from learnmap.pipelines.models.kernels import decoding
 from learnmap.pipelines.models.kernels.em import Expectations, step
 from learnmap.pipelines.models.kernels.lanes import IMPOSSIBLE, Floats
 from learnmap.pipelines.models.matrices import Matrices
-from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
+from learnmap.pipelines.models.results.criteria import Criteria, criteria_text
 from learnmap.pipelines.models.results.membership import Errors, coefficient_table, probabilities_by_level
 from learnmap.pipelines.models.results.standard_errors import Information
 from learnmap.pipelines.models.vector import moves
@@ -46,7 +46,7 @@ class Paths(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Scores(Result):
+class Scores(Result, Criteria):
     """Tables of clusters have a row for each unit: a sequence or, with per="learner", a learner."""
 
     model: Matrices
@@ -114,16 +114,6 @@ class Scores(Result):
         One that is missing in some channels counts as the share observed.
         """
         return self.data.n
-
-    @property
-    def aic(self) -> float:
-        """Return Akaike's information criterion. Lower is better."""
-        return aic(self)
-
-    @property
-    def bic(self) -> float:
-        """Return the Bayesian information criterion. Lower is better."""
-        return bic(self)
 
     @cached_property
     def _index(self) -> pd.Index:

@@ -15,7 +15,7 @@ from learnmap.pipelines.models.data.covariates import Covariate
 from learnmap.pipelines.models.kernels.arrays import Shape, Units
 from learnmap.pipelines.models.kernels.em import scores, uses_by_situation
 from learnmap.pipelines.models.kernels.lanes import Floats
-from learnmap.pipelines.models.results.criteria import aic, bic, criteria_text
+from learnmap.pipelines.models.results.criteria import Criteria, criteria_text
 from learnmap.pipelines.models.search.racing import SearchReport
 from learnmap.pipelines.models.varying.effects import LEAST_EXITS, Contrast, contrasts, effect
 from learnmap.pipelines.models.varying.situations import Regressors, Situations
@@ -32,7 +32,7 @@ Values = Mapping[str, str | float]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CovariateFit(Result):
+class CovariateFit(Result, Criteria):
     """This is a chain or a hidden Markov model whose starts and transitions depend on covariates.
 
     Methods take values of the covariates as `at={"GPA": "High"}`, and average over those that are not given.
@@ -84,16 +84,6 @@ class CovariateFit(Result):
         """Return the number of observed events."""
         count = (self.data.codes != MISSING).sum() / len(self.channels)
         return int(count) if count.is_integer() else float(count)
-
-    @property
-    def aic(self) -> float:
-        """Return Akaike's information criterion. Lower is better."""
-        return aic(self)
-
-    @property
-    def bic(self) -> float:
-        """Return the Bayesian information criterion. Lower is better."""
-        return bic(self)
 
     @property
     def converged(self) -> bool:

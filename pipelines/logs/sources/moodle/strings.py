@@ -27,11 +27,19 @@ class Language:
         """The English header of each column that has one."""
         by_key = {squash(column): column for column in reversed(list(columns))}
         return {
-            by_key[squash(local)]: english
+            by_key[key]: english
             for english, spellings in self.headers.items()
             for local in spellings
-            if squash(local) in by_key
+            for key in _keys_of(local)
+            if key in by_key
         }
+
+
+@cache
+def _keys_of(header: str) -> tuple[str, ...]:
+    """Moodle's JSON drops every letter outside ASCII: “Descripción” becomes “descripcin”."""
+    whole, stripped = squash(header), squash(header.encode("ascii", "ignore").decode())
+    return (whole, stripped) if 2 * len(stripped) > len(whole) else (whole,)
 
 
 def _load(name: str) -> Any:
