@@ -38,7 +38,7 @@ NOT_RUN = {
     ("python", r"^import uuid"): "It needs a live class. test_live_class.py runs this very client.",
     ("json", r'^{"learner"'): "It shows an event or its answer.",
     ("ini", r"^\[Service\]"): "It needs systemd.",
-    ("nginx", r"^location "): "It needs nginx.",
+    ("nginx", r"^(location|auth_basic) "): "It needs nginx.",
     ("r", r"TraMineR::"): "It needs R.",
     ("math", r"."): "It is a formula. GitHub would read Markdown's escapes in one between dollar signs.",
     ("", r"^web: gunicorn "): "It quotes the Procfile, which the hosting tests start.",
