@@ -53,14 +53,20 @@ def names(shared):
     return pd.read_csv(shared / "reference/moodle_events.csv")
 
 
+@pytest.fixture(scope="module")
+def english(moodle):
+    """An export and its log, for each course."""
+    starts = {"long": (datetime(2020, 11, 20), 70), "short": (datetime(2021, 3, 1), 9)}
+    return {name: (export := moodle(course(*when)), lm.read_log(export)) for name, when in starts.items()}
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
-# In the second course every date could also be read with the month, or the year, first.
-@pytest.mark.parametrize("rows", [course(datetime(2020, 11, 20), 70), course(datetime(2021, 3, 1), 9)])
-def test_every_language_gives_the_english_map(reference, names, moodle, write, language, rows):
+# In the short course every date could also be read with the month, or the year, first.
+@pytest.mark.parametrize("length", ["long", "short"])
+def test_every_language_gives_the_english_map(reference, names, english, write, language, length):
     versions = reference("moodle_strings")
     assert set(versions) == set(LANGUAGES)
-    export = moodle(rows)
-    expected = lm.read_log(export)
+    export, expected = english[length]
     assert expected.actions == ("Course page", "Forum", "Materials", "Quiz")
     cases = {
         (precision, strings[precision] or versions["en"]["45"][precision]): strings
@@ -78,9 +84,9 @@ def test_every_language_gives_the_english_map(reference, names, moodle, write, l
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_dates_without_a_year(reference, names, moodle, language):
-    export = moodle(course(datetime(2020, 11, 20), 70))
-    expected = lm.read_log(export).events["time"].dt.floor("min")
+def test_dates_without_a_year(reference, names, english, language):
+    export, log = english["long"]
+    expected = log.events["time"].dt.floor("min")
     for strings in {
         one["time_noyear"]: one for one in reference("moodle_strings")[language].values()
     }.values():

@@ -85,7 +85,7 @@ def test_a_recipe_and_its_results_give_the_same_words(log):
         "clusters": {"most": 2, "seed": 3},
         "states": {"states": 2, "starts": 2, "one_start_state": True},
         "intended": {"path": ["read", "quiz"], "allow": "anything"},
-    } | {name: {"skip": True} for name in ("attention", "intervals", "outcomes")}
+    } | {name: {"skip": True} for name in ("attention", "intervals", "centralities", "outcomes")}
     found = lm.analyse(log.filter(attributes=[lm.AttributeFilter("Grade", high=9)]), recipe=recipe)
     text = lm.methods(found.map, found.clusters, found.states, found.conformance)
     assert text == found.methods

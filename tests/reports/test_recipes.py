@@ -58,6 +58,7 @@ def test_dashboard_recipe_script_and_next_term(app, cli_json, tmp_path, monkeypa
         keep_views({_key(scope, "class", ""): {"positions": {SCRIPT: [400, -200]}, "hide_below": 0.2}})
         model, comparison = class_model(scope), current_comparison(scope)
         clusters, states = found_clusters(scope).clusters, current_states(scope).fit
+        tried, chain = found_clusters(scope).selection.table, current_states(scope).selection.chain
         for name in ("recipe.toml", "analysis.py", "report.html"):
             (tmp_path / name).write_bytes(file_content(scope, name, names=False))
         assert "Crammers" in to_json_plotly(export.PAGE.sections[0].render(scope))
@@ -82,14 +83,17 @@ def test_dashboard_recipe_script_and_next_term(app, cli_json, tmp_path, monkeypa
     edges = numbers(again, "transition-differences").merge(comparison.edges, on=["from", "to"])
     assert edges["q_x"].astype(float).equals(edges["q_y"]) and len(edges) == len(comparison.edges)
     assert numbers(again, "cluster-sizes")["cluster"].tolist() == list(clusters.names)
-    assert numbers(again, "cluster-models")["loglik"].iloc[1] == pytest.approx(clusters.fit.loglik, rel=1e-12)
-    assert numbers(again, "state-models")["loglik"].tolist() == pytest.approx([states.loglik], rel=1e-12)
+    pd.testing.assert_frame_equal(numbers(again, "cluster-models"), tried, check_dtype=False, rtol=1e-12)
+    assert numbers(again, "state-models")["loglik"].tolist() == pytest.approx(
+        [chain.loglik, states.loglik], rel=1e-12
+    )
     assert "[400.0,-200.0]" in (tmp_path / "report.html").read_text("utf-8")
     assert cli_json("map", log, "--recipe", "recipe.toml")["counts"] == model.counts.to_numpy().tolist()
 
     scripted = runpy.run_path("analysis.py")["analysis"]
     assert "Crammers" in capsys.readouterr().out
     assert (scripted.comparison.p, scripted.clusters.names) == (comparison.p, clusters.names)
+    assert scripted.clusters.fit.loglik == pytest.approx(clusters.fit.loglik, rel=1e-12)
     assert {"class.pdf", "cluster-2.png", "hidden-states.svg"} <= {
         one.name for one in tmp_path.glob("maps/*")
     }
