@@ -126,6 +126,9 @@ def test_no_page_or_callback_shows_or_changes_anothers_project(app, restart, new
         assert "error" in drop(client, GRADES, kind="learners", query=f"?project={name}")
         for sought in (name, f"..%2F{home.name}%2F{project}"):
             assert not client.get(f"/export/{sought}").data.startswith(b"PK")
+            board = client.get(f"/live-board/{sought}")  # test_live_class.py asks for that of a real class
+            assert not board.is_json and not PRIVATE.search(board.text)
+        assert client.post("/upload/cancel?ticket=the-owners").status_code == 200
         with acting_as(app, client):
             for sought in (f"../{home.name}/{project}", str(home / project), project):
                 with pytest.raises(LearnmapError, match="belongs to another"):
@@ -133,8 +136,11 @@ def test_no_page_or_callback_shows_or_changes_anothers_project(app, restart, new
     assert {rule.rule for rule in app.server.url_map.iter_rules() if "_dash" not in rule.rule} == {
         *("/", "/<path:path>", "/assets/<path:filename>", "/static/<path:filename>"),
         *("/_favicon.ico", "/_reload-hash", "/healthz", "/upload", "/export/<project_id>"),
+        *("/upload/cancel", "/live-board/<project_id>"),
     }, "A new route needs its own check here."
     assert files_in(home) == before
+    sent = {"files": (io.BytesIO(LOG), "log.csv")}
+    assert "open" in owner.client.post("/upload?ticket=the-owners", data=sent).json
     for client, status in ((colleague.client, "idle"), (owner.client, "running")):
         with acting_as(app, client):
             name = link if status == "idle" else project

@@ -31,7 +31,8 @@ def test_grades_that_come_with_a_log_and_match_nobody_are_not_dropped_in_silence
 
 
 def test_a_files_name_is_never_a_path(app):
-    assert upload(app, b"", "../../etc/log.csv").json["error"].startswith("log.csv is empty")
+    error = upload(app, b"", "../../etc/log.csv").json["error"]
+    assert error.startswith("Export it again: log.csv is empty")
 
 
 def test_an_upload_past_the_limit(app, monkeypatch):
