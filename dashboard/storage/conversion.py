@@ -47,6 +47,7 @@ OLD_DEFAULTS: tuple[OldDefault, ...] = (
     OldDefault(
         "choices.map.navigation", "shown", "The map looks through navigation, such as the course page."
     ),
+    OldDefault("choices.map.arrows", "probability", "The map's arrows are as wide as they are frequent."),
     OldDefault("choices.compare.unit", "learner", "Teams that were assigned as teams are tested as wholes."),
     OldDefault(
         "choices.compare.whole_test",

@@ -1,6 +1,7 @@
 """The class's map: a first-order Markov model of what learners do next."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import pandas as pd
 
@@ -20,11 +21,10 @@ from learnmap.pipelines.figures.maps.scene import Scene
 from learnmap.pipelines.inference.maps.flow import Flow, Navigation, flow_of
 from learnmap.pipelines.models.markov import MarkovModel
 
-ABOUT_WIDTH = "The thicker an arrow, the more often that step is taken."
-
 
 class MapSettings(Settings):
     navigation: Shown[Navigation] = "auto"  # whether the picture looks through it
+    arrows: Shown[Literal["frequency", "probability"]] = "frequency"  # what shapes the map of every click
 
 
 class ClassMap(Definition[MapSettings, MarkovModel]):
@@ -42,6 +42,11 @@ class ClassMap(Definition[MapSettings, MarkovModel]):
         """Return what the picture shows. The model and its tables always hold every click."""
         navigation = analysis.settings(self).navigation
         return analysis.cached(("flow", navigation), lambda: flow_of(analysis.sessions, navigation))
+
+    def about_width(self, analysis: Analysis) -> str:
+        if analysis.maps_by_probability and not self.flow(analysis).through:
+            return "The thicker an arrow, the likelier that step is."
+        return "The thicker an arrow, the more often that step is taken."
 
     def findings(self, model: MarkovModel, analysis: Analysis) -> Iterator[Finding]:
         yield Finding("How sessions go", self.flow(analysis).sentence, 0.05)
@@ -74,9 +79,8 @@ class ClassMap(Definition[MapSettings, MarkovModel]):
         }
 
     def section(self, model: MarkovModel, analysis: Analysis) -> Iterator[Block]:
-        yield Words(
-            f"What learners did next. {ABOUT_WIDTH} {self.flow(analysis).about_look_ins}".strip(), role="lead"
-        )
+        about = f"{self.about_width(analysis)} {self.flow(analysis).about_look_ins}"
+        yield Words(f"What learners did next. {about}".strip(), role="lead")
         yield Map(analysis.maps_of(self)["class"])
         yield from self.folded(analysis, "actions", "transition-probabilities", "counts-through-navigation")
 

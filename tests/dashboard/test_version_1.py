@@ -8,7 +8,7 @@ from learnmap.dashboard.analyses import settings_of
 from learnmap.dashboard.components.map_panel import saved_view
 from learnmap.dashboard.pages.activity.coders import KeptCodes
 from learnmap.dashboard.pages.clusters.current import found_clusters
-from learnmap.dashboard.pages.map.class_map import CLASS_MAP
+from learnmap.dashboard.pages.map.class_map import CLASS_MAP, class_scene
 from learnmap.dashboard.pages.patterns.found import patterns_of
 from learnmap.dashboard.pages.projects.new_defaults import go_back, settle_defaults
 from learnmap.dashboard.pages.states.current import current_states
@@ -18,6 +18,8 @@ from learnmap.pipelines.analyses.map import MAP
 from tests.dashboard.classroom import drop, project_in
 
 SIMULATED_CAMP = Path(__file__).parent / "projects/version-1.learnmap"
+# Where the release that made it drew the map's actions.
+PLACES = ((0, 0), (0, 179), (289, -40), (-289, -40), (129, -162), (232, 112), (-232, 112), (-129, -162))
 
 
 @pytest.mark.parametrize("detour", [False, True], ids=["as it is", "back from the new defaults"])
@@ -40,6 +42,8 @@ def test_a_version_1_project_opens_whole(app, detour):
         assert (code.coder, code.learner, code.state) == ("Simulated coder", "Camper 01", "Forethought")
         view = saved_view(scope, CLASS_MAP)
         assert (view.positions, view.hide_below) == ({"Code run": (120, -40)}, 0.1)
+        assert view.measure == "probability-width"
+        assert class_scene(scope, "").layout.network == PLACES
 
         clusters, states, patterns = found_clusters(scope), current_states(scope), patterns_of(scope)
         assert clusters.clusters.names == ("Builders", "Testers")

@@ -21,12 +21,13 @@ def class_model(scope: Scope) -> MarkovModel:
 @map_kind(CLASS_MAP)
 def class_scene(scope: Scope, part: str = "") -> Scene:
     """Nodes stay in their places when the filters change."""
+    by_probability = analysis_of(scope).maps_by_probability
 
     def build() -> Scene:
         layout = None if scope.filters == Filters() else class_scene(scope.unfiltered, "").layout
-        return markov_scene(class_model(scope), layout=layout)
+        return markov_scene(class_model(scope), layout=layout, by_probability=by_probability)
 
-    return scope.cached("class scene", build)
+    return scope.cached(("class scene", by_probability), build)
 
 
 def class_flow(scope: Scope) -> Flow:

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Output, callback, html
 
-from learnmap.dashboard.analyses import change_settings
+from learnmap.dashboard.analyses import analysis_of, change_settings
 from learnmap.dashboard.components.controls import Settables, options
 from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
 from learnmap.dashboard.components.parts import aria, card, hint, lead
@@ -21,7 +21,7 @@ from learnmap.dashboard.pages.map.class_map import (
 from learnmap.dashboard.pages.map.edge_details import edge_details
 from learnmap.dashboard.pages.map.replay import replay_bar, replay_button
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData, redraw
-from learnmap.pipelines.analyses.map import ABOUT_WIDTH, MAP
+from learnmap.pipelines.analyses.map import MAP
 from learnmap.pipelines.inference.maps.flow import has_navigation
 from learnmap.pipelines.logs.wording import counted
 
@@ -32,7 +32,7 @@ INVITATION = "Click an arrow to see who takes that step, or an action to see onl
 
 def render(scope: Scope) -> list[Any]:
     flow, kind = class_flow(scope), shown_map(scope)
-    sentence = f"{about_class(scope)}. {ABOUT_WIDTH} {flow.about_look_ins}"
+    sentence = f"{about_class(scope)}. {MAP.about_width(analysis_of(scope))} {flow.about_look_ins}"
     views = None
     if scope.cached("has navigation", lambda: has_navigation(scope.sessions)):
         chosen = SETTING("navigation", "through" if flow.through else "shown")

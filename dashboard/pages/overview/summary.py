@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Output, callback, html
 
+from learnmap.dashboard.analyses import analysis_of
 from learnmap.dashboard.components.chart import chart
 from learnmap.dashboard.components.map_panel import SELECTION, map_downloads, map_widget
 from learnmap.dashboard.components.parts import card
@@ -12,7 +13,7 @@ from learnmap.dashboard.pages.map.edge_details import edge_details
 from learnmap.dashboard.pages.map.picture import about_class
 from learnmap.dashboard.pages.overview.findings import findings_card
 from learnmap.dashboard.scope import SCOPE, Scope, ScopeData
-from learnmap.pipelines.analyses.map import ABOUT_WIDTH
+from learnmap.pipelines.analyses.map import MAP
 from learnmap.pipelines.figures.charts.activity_plot import activity_plot
 from learnmap.pipelines.logs.event_log import NO_ORDER
 
@@ -28,7 +29,7 @@ def render(scope: Scope) -> list[Any]:
     picture = card(
         map_widget(scope, kind, "overview", controls=False),
         title=about_class(scope),
-        about=f"{ABOUT_WIDTH} Click one to see who takes it.",
+        about=f"{MAP.about_width(analysis_of(scope))} Click one to see who takes it.",
         actions=map_downloads(scope, kind, "overview"),
     )
     return [

@@ -16,6 +16,7 @@ from learnmap.pipelines.analyses.core.definition import (
     Given,
     Reporter,
     Result,
+    definition,
     definitions,
 )
 from learnmap.pipelines.analyses.core.plan import MapName, Plan
@@ -125,7 +126,11 @@ class Analysis:
         """Return the class's map as it first opens, by which other maps are laid out."""
         from learnmap.pipelines.figures.maps.markov_map import markov_scene
 
-        return markov_scene(self.map, layout=self.layout)
+        return markov_scene(self.map, layout=self.layout, by_probability=self.maps_by_probability)
+
+    @property
+    def maps_by_probability(self) -> bool:
+        return self.settings(definition("map")).arrows == "probability"
 
     def arranged(self, scene: "Scene", name: MapName) -> "Scene":
         """Return a map that opens as the plan arranges those of its kind."""

@@ -58,7 +58,9 @@ def run(
         plan = plan.asking(COMPARE, **groups, by=by or plan.of(COMPARE).by, split=split)
     analysis = prepared(carried, plan if seed is None else plan.seeded(seed), kind)
     with suppress(LearnmapError):  # a log without a map
-        analysis = replace(analysis, layout=markov_scene(MarkovModel(carried.whole.sessions())).layout)
+        whole = MarkovModel(carried.whole.sessions())
+        scene = markov_scene(whole, by_probability=analysis.maps_by_probability)
+        analysis = replace(analysis, layout=scene.layout)
     if by or split:
         analysis.require(COMPARE)
     for one in definitions():

@@ -50,6 +50,7 @@ def interval_scene(scene: Scene, intervals: MapIntervals) -> Scene:
 
     return replace(
         scene,
+        view=scene.view.model_copy(update={"measure": None}),
         nodes=tuple(map(with_start, scene.nodes)),
         edges=tuple(map(labelled, scene.edges)),
         measures={"interval": "95% interval", **scene.measures},

@@ -40,8 +40,11 @@ WIDTH_POWER = 0.75  # of the count: below 1, so that common and very common both
 TIME_UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
 
 
-def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
-    """Pass another scene's `layout` to keep its actions and their places."""
+def markov_scene(model: MarkovModel, *, layout: Layout | None = None, by_probability: bool = False) -> Scene:
+    """Pass another scene's `layout` to keep its actions and their places.
+
+    Widths and places follow how often a step is taken, or else, `by_probability`, how likely it is.
+    """
     nodes = _nodes(model)
     if not nodes and layout is None:
         raise LearnmapError("There are no events to map. Widen the filters.")
@@ -53,6 +56,10 @@ def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
     if any(edge.dash == "dashed" for edge in edges):
         legend.append(THIN_EVIDENCE)
     timed = model.sequences.log.clock != "steps"
+    if by_probability and layout is None:
+        # Stored projects count on these places, so a card's further lines and other readings have no say.
+        cards = [replace(node, note=node.note.partition("\n")[0]) for node in nodes]
+        layout = lay_out(cards, [replace(edge, readings=()) for edge in edges])
     scene = Scene(
         nodes=nodes,
         edges=edges,
@@ -60,6 +67,7 @@ def markov_scene(model: MarkovModel, *, layout: Layout | None = None) -> Scene:
         measures={name: title for name, title in MEASURES.items() if timed or name != "time"},
         legend=tuple(legend),
         transitions=len(model.sequences.transitions),
+        view=MapView(measure="probability-width") if by_probability else MapView(),
     )
     return in_its_terms(scene, model.sequences.log)
 
