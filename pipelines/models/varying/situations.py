@@ -181,7 +181,7 @@ def _offered(sequences: Sequences, formulas: str) -> pd.DataFrame:
         if name == STEP:
             return np.arange(count) - np.repeat(sequences.offsets[:-1], sequences.lengths) + 1
         if name == WEEK:
-            return (sequences.times - log.calendar.first_monday) // np.timedelta64(7, "D") + 1
+            return log.calendar.week_numbers(sequences.times.astype("datetime64[D]").astype(np.int64))
         return _as_numbers(log.events[name].iloc[sequences.rows]).array
 
     return pd.DataFrame({name: column(name) for name in covariate_names(sequences)})
