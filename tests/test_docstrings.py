@@ -12,7 +12,7 @@ import learnmap as lm
 # A sentence opens with a command, or has one of these verbs in its main clause. Add a verb when you need it.
 COMMANDS = """
 Add Align Ask Build Call Check Choose Climb Cluster
-Compare Compile Compute Convert Count Cross Cut Deal Decode
+Compare Compile Compute Convert Correlate Count Cross Cut Deal Decode
 Describe Draw Drive Estimate Find Fit Follow Give Group Keep Label Learn Let List Load Make Measure Name
 Pack Parse Predict Propose Raise Rank Read Rename Reorder Repeat Replace Return Route Run Save Say Score
 Select Send Set Show Simulate Sort Space Split Swap Tabulate

@@ -100,7 +100,7 @@ def test_the_model_of_a_group_or_a_week_is_a_map(results):
 
 
 def test_the_typed_options_of_fit_are_its_keywords():
-    deciding_the_type = {"sequences", "clusters", "states"}
+    deciding_the_type = {"sequences", "clusters", "states", "initial_by", "transitions_by"}
     assert set(FitOptions.__annotations__) == set(inspect.signature(lm.fit).parameters) - deciding_the_type
 
 

@@ -96,7 +96,7 @@ def test_the_command_uses_both_workers(machines, sessions, cli_json, tmp_path):
 
 def test_the_dashboard_goes_by_its_setting_and_another_version_is_refused(machines, sessions, monkeypatch):
     reporter = SimpleNamespace(progress=lambda *_: None, cancelled=lambda: False)
-    run, two = TASKS["clusters"].run, ClusterSettings(fewest=2, most=2)
+    run, two = TASKS["clusters"].run, ClusterSettings(kind="chains", fewest=2, most=2)
     local = run(sessions, two, reporter)
     monkeypatch.setenv("LEARNMAP_CLUSTER", machines.address)
     assert run(sessions, two, reporter).data["fits"] == local.data["fits"]
