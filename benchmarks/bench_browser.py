@@ -39,7 +39,7 @@ LOGS = (
 DEMO_PAGES = {"camp": "/activity", "essay": "/patterns"}
 FITTED = {"camp": ("/activity/hidden",), "essay": ("/patterns",)}
 FILTERS = {"course": "&min.Final_grade=7", "camp": "", "essay": ""}
-USUALLY_FITTED = ("/clusters", "/states")
+USUALLY_FITTED = ("/clusters", "/states/events")
 LINKS = ("#menu a", ".tabs:not(.inner) a", ".tabs.inner a")
 HEADS = ("Log", "To its map", "Fits", "Pages", "First visit", "Second", "Filter", "GB")
 READING_SECONDS = 0.8  # a user's pause before the next click

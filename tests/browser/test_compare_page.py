@@ -1,4 +1,3 @@
-from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 NODE_PLACES = """
@@ -6,11 +5,6 @@ return [...document.querySelectorAll(".lm-nodes")].map((map) =>
   [...map.querySelectorAll(".lm-node")].find((node) => node.textContent.includes("Theory"))
     .getAttribute("transform"));
 """
-
-
-def pointer_on(user, element):
-    user.run("arguments[0].scrollIntoView({block: 'center'})", element)
-    return ActionChains(user.driver, duration=30).move_to_element(element)
 
 
 def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
@@ -24,14 +18,14 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
     user.sees("Each has 65 learners", ".lead")
     user.sees("not why", "#compare-findings")
 
-    pointer_on(user, user.find(".lm-label", "−0.11")).click().perform()
+    user.pointer_on(user.find(".lm-label", "−0.11")).click().perform()
     user.sees("Theory → Theory", "#compare-details")
     user.until(lambda: len(user.all("#compare-details .point")) > 100, "no dot for each learner")
     user.click("Download")
     user.click("SVG")
     assert b"Likelier for Final_grade below 7.97" in user.downloaded("difference-map.svg")
 
-    pointer_on(user, user.find(".cut [role=slider]")).click_and_hold().move_by_offset(
+    user.pointer_on(user.find(".cut [role=slider]")).click_and_hold().move_by_offset(
         -70, 0
     ).release().perform()
     cut = user.find(".compare-cut input").get_attribute("value")
@@ -41,7 +35,7 @@ def test_two_drops_and_one_choice_compare_high_and_low_achievers(user, shared):
     user.click("Side by side")
     user.until(lambda: len(user.all(".group-maps .lm-live")) == 2)
     before = user.run(NODE_PLACES)
-    pointer_on(user, user.find(".lm-node", "Theory")).click_and_hold().move_by_offset(
+    user.pointer_on(user.find(".lm-node", "Theory")).click_and_hold().move_by_offset(
         30, 40
     ).release().perform()
     first, second = user.run(NODE_PLACES)
@@ -52,7 +46,7 @@ def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     user.open("Grades")
     user.click("Compare groups", ".tabs a")
     user.sees("“Final grade below 67.5” differ", ".lead")
-    pointer_on(user, user.find("#forest .point")).click().perform()
+    user.pointer_on(user.find("#forest .point")).click().perform()
     user.sees("The difference is reliable", "#forest-details")
     user.choose(".compare-by input", "Before and after a day")
     user.sees("Both hold the same", ".lead")
@@ -69,7 +63,7 @@ def test_the_demo_opens_on_a_comparison_and_has_its_evidence(user):
     user.choose("#centrality", "Betweenness")
     user.sees("highest betweenness")
     user.click("Certainty")
-    pointer_on(user, user.find(".lm-label", "0.64–0.66")).click().perform()
+    user.pointer_on(user.find(".lm-label", "0.64–0.66")).click().perform()
     user.sees("95% interval", "#edge-details")
 
 
@@ -80,19 +74,19 @@ def test_a_teacher_goes_from_each_picture_to_its_learners(user):
     user.type(".conversation textarea", "Was ill" + Keys.TAB)
 
     user.open("Course")
-    pointer_on(user, user.find("#course-items .bars .point")).click().perform()
+    user.pointer_on(user.find("#course-items .bars .point")).click().perform()
     user.sees("opened it", "#course-item")
 
     user.open("Grades")
     strongest = user.find("#outcome-scatter h2").text
-    pointer_on(user, user.some("#outcome-measures .point")[2]).click().perform()
+    user.pointer_on(user.some("#outcome-measures .point")[2]).click().perform()
     user.until(lambda: user.find("#outcome-scatter h2").text != strongest, "the measure stays")
     user.find("#outcome-scatter .point")
 
     user.open("Weeks")
     user.find(".weeks .lm-canvas")
     user.find("#weeks-timeline .heatmaplayer")
-    pointer_on(user, user.find("#weeks-timeline .nsewdrag")).click().perform()
+    user.pointer_on(user.find("#weeks-timeline .nsewdrag")).click().perform()
     user.sees("Learner", ".learner-title")
 
     user.visit("/overview/attention")

@@ -22,7 +22,7 @@ def test_the_report_and_overruling_it(user, shared):
     user.click(selector=".mantine-Pill-remove")
     user.sees("of 31 learners")
     user.click("Keep their events")
-    user.sees("Kept 6,365 events of 34 learners")
+    user.sees("Kept 6,343 events of 34 learners")  # the person taken off the staff loses 22 automatic rows
 
     user.click("Sessions")
     user.sees("1,201 sessions")

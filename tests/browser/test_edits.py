@@ -55,7 +55,7 @@ def coding_of(app):
 def test_renames_survive_fast_typing_and_a_cut_network_and_keep_the_map(user, app):
     user.visit("/map")
     node = user.find(".lm-node[aria-label^='Materials']")
-    ActionChains(user.driver).drag_and_drop_by_offset(node, 40, 30).perform()
+    user.pointer_on(node).click_and_hold().move_by_offset(40, 30).release().perform()
     arranged = user.run(PLACES)
     user.click("Data", "#menu a")
     user.click("Actions", ".tabs a")

@@ -3,7 +3,6 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 from PIL import Image
-from selenium.webdriver import ActionChains
 
 from tests.reports.terms import SCRIPT, leaks, readable, write_term
 
@@ -44,9 +43,9 @@ def test_figures_and_a_report_that_works_offline(user, tmp_path):
     assert len(user.all(".chart .cartesianlayer")) == len(user.all(".chart")) > 2
     node = user.find(NODE)
     before = node.get_attribute("transform")
-    ActionChains(user.driver).move_to_element(node).perform()
+    user.pointer_on(node).perform()
     user.sees("events", ".lm-tooltip")
-    ActionChains(user.driver).drag_and_drop_by_offset(node, -40, -30).perform()
+    user.pointer_on(node).click_and_hold().move_by_offset(-40, -30).release().perform()
     assert node.get_attribute("transform") != before
     # The page's policy would log a request that it blocked, and the fixture fails on any such error.
     assert user.run("return performance.getEntriesByType('resource').map((one) => one.name)") == []

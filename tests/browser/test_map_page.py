@@ -1,6 +1,5 @@
 from urllib.parse import urlsplit
 
-from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 
@@ -32,7 +31,7 @@ def test_from_an_untouched_export_to_a_download(user, shared):
     user.sees("No transition", ".lm-caption")
 
     label = user.find(".lm-canvas text", "0.88")
-    ActionChains(user.driver).move_to_element(label).click().perform()
+    user.pointer_on(label).click().perform()
     user.sees("Course page → Materials", "#edge-details")
     user.sees("Course: Object Oriented Programming", "#edge-details")
     user.click("CSV")
@@ -83,7 +82,7 @@ def test_filters_live_in_the_address(user):
     assert "007" not in address.query
 
     user.visit(f"/map/matrix?{address.query}")
-    user.click("Process map")
+    user.open("Map")
     user.sees("What 1 learner did next")
     user.click("Learner 007", ".chip")
     user.click("From", ".chip")

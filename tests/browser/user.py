@@ -5,6 +5,7 @@ from selenium.common.exceptions import (
     ElementNotInteractableException,
     StaleElementReferenceException,
 )
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -17,6 +18,11 @@ for (const file of picker.files) dataTransfer.items.add(file);
 picker.remove();
 const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
 document.querySelector("h1").dispatchEvent(drop);
+"""
+CENTRE = """
+arguments[0].scrollIntoView({ block: "center", behavior: "instant" });
+const box = arguments[0].getBoundingClientRect();
+return [box.x + box.width / 2, box.y + box.height / 2];
 """
 SETTLED = """
 return document.querySelector("#page > :not(.waiting)")
@@ -68,6 +74,12 @@ class User:
         self.settle()
         self.until(lambda: self.find(selector, text).click() or True, f"cannot click {text or selector}")
         self.settle()
+
+    def pointer_on(self, element):
+        """Moves by coordinates, since the driver's own move scrolls an SVG shape to the window's edge."""
+        actions = ActionChains(self.driver, duration=30)
+        actions.w3c_actions.pointer_action.move_to_location(*self.run(CENTRE, element))
+        return actions
 
     def open(self, page):
         """By the menu, where the models' pages are folded away."""

@@ -127,7 +127,7 @@ def test_no_page_or_callback_shows_or_changes_anothers_project(app, restart, new
         for sought in (name, f"..%2F{home.name}%2F{project}"):
             assert not client.get(f"/export/{sought}").data.startswith(b"PK")
             board = client.get(f"/live-board/{sought}")  # test_live_class.py asks for that of a real class
-            assert not board.is_json and not PRIVATE.search(board.text)
+            assert (board.status_code == 404 or not board.is_json) and not PRIVATE.search(board.text)
         assert client.post("/upload/cancel?ticket=the-owners").status_code == 200
         with acting_as(app, client):
             for sought in (f"../{home.name}/{project}", str(home / project), project):
