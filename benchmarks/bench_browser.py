@@ -91,10 +91,11 @@ def fit(user, path, limit):
     started = time.perf_counter()
     user.run("return clock.open(...arguments)", LINKS[0], path)
     user.run("document.querySelector(':is(.job[data-status=idle], .notice:not(.job)) button')?.click()")
-    while user.all("#page .notice:not([data-status=failed])") and time.perf_counter() - started < limit:
-        time.sleep(0.1)
-    seconds = f"over {limit}" if user.all("#page .notice") else f"{time.perf_counter() - started:.1f}"
-    user.run("document.querySelector('.job[data-status=running] button')?.click()")
+    while user.all("#page .job:not([data-status=failed])") and time.perf_counter() - started < limit:
+        time.sleep(0.05)
+    seconds = f"over {limit}" if user.all("#page .job") else f"{time.perf_counter() - started:.1f}"
+    # This cancels a search that is over, or shows states that add nothing, so that their tabs are timed too.
+    user.run("document.querySelector('#page .notice button')?.click()")
     user.settle()
     return seconds
 
@@ -149,14 +150,13 @@ def time_start(browser):
         for _ in range(4):
             with dashboard(browser, folder) as (user, seconds, _):
                 starts.append(f"{seconds:.2f}")
-                user.sees("A model sorts the sessions")
+                user.sees("Sessions are of")
         print(f"Start to the demo's map: {starts[0]} s on the first run, then {', '.join(starts[1:])}")
         with dashboard(browser, folder) as (user, _, _):
             time.sleep(5)
             started = time.perf_counter()
             user.drop(BOOK / "Events.xlsx")
-            user.sees("9,560 sessions")
-            user.find(".lm-live")
+            user.find(".lm-live .lm-node", "Group_work")
             print(f"From dropping `Events.xlsx` to its map: {time.perf_counter() - started:.2f} s")
 
 
@@ -165,7 +165,7 @@ def time_frames(browser):
         tempfile.TemporaryDirectory() as folder,
         dashboard(browser, folder, *files_of("100000:30:short", folder)) as (user, _, _),
     ):
-        user.until(lambda: user.all("#overview-tactics .finding") and not user.all(".job"))
+        user.until(lambda: user.all(".finding") and not user.all(".job"))
         timed(user, "open", LINKS[0], "/map")
         rates = {name: timed(user, "slide", name) for name in ("actions", "hide_below")}
         card = user.find(".lm-node .lm-card")
@@ -173,6 +173,9 @@ def time_frames(browser):
         box = user.run("return arguments[0].getBoundingClientRect()", card)
         rates["dragging"] = timed(user, "drag", box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         webdriver.ActionChains(browser).release().perform()
+        user.click("Replay")
+        user.find(".replay-dots")
+        rates["replay"] = timed(user, "watch")
         print(
             "Frames a second at 30 actions:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items())
         )

@@ -42,6 +42,9 @@ window.clock = (() => {
       return until(() => window.dash_clientside.set_props("address", { search: location.search + query }), () => chips() > before);
     },
 
+    // The page is moving by itself.
+    watch: () => framesPerSecond(() => {}, 300),
+
     // The driver is holding the mouse button down on a node.
     drag(clientX, clientY) {
       const canvas = document.querySelector(".lm-canvas");
