@@ -17,7 +17,10 @@
     this.nodes.forEach((element, place) => {
       const { name, tooltip } = scene.nodes[place];
       this.things.set(element, { place });
-      this.set(element, { tabindex: 0, role: "button", "aria-label": [name, ...tooltip].join(". ") });
+      // Voice control finds a card by the words on it, so they come first.
+      const shown = element.textContent;
+      const label = [shown, ...(shown.startsWith(name) ? [] : [name]), ...tooltip].join(". ");
+      this.set(element, { tabindex: 0, role: "button", "aria-label": label });
     });
   }
 

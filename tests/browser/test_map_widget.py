@@ -213,6 +213,8 @@ def test_clicks_and_hovering(page, scene):
     assert page.all(".lm-tooltip")[0].text.splitlines() == [scene.nodes[3].name, *scene.nodes[3].tooltip]
     page.all(".lm-node")[3].click()
     assert page.heard("select") == {"key": "one", "kind": "node", "name": scene.nodes[3].name}
+    spoken = page.all(".lm-node")[3].get_attribute("aria-label")
+    assert spoken.startswith(f"{scene.nodes[3].name} {scene.nodes[3].note}")
     lit = page.all(".lm-edge:not(.lm-dimmed)")
     assert lit and all(scene.nodes[3].name in one.get_attribute("aria-label") for one in lit)
     page.all(".lm-node")[3].click()

@@ -34,6 +34,7 @@ def test_at_most_a_quarter_is_listed_and_nobody_in_week_one():
     log = read(leaving(steady_class(), [f"L{number:02}" for number in range(16)], 7))
     assert len(whom_to_talk_to(log).listed) == 10
     assert "behind too, but the list stops" in whom_to_talk_to(log).sentences[-1]
+    assert whom_to_talk_to(log).sentences[1] == "They had been silent for three weeks or more."
     assert whom_to_talk_to(log, as_of="2025-09-07").listed.empty
     with pytest.raises(lm.LearnmapError, match="The log starts on 2025-09-01"):
         whom_to_talk_to(log, as_of="2025-08-01")

@@ -69,7 +69,8 @@ class Attention(Result):
             return [f"{when}, none of the {everyone} was far behind the class or silent for long."]
         sentences = [f"{when}, {len(listed):,} of {everyone} needed a word."]
         if gone := int((standing.missed_days[listed] >= GONE).sum()):
-            sentences.append(f"{gone:,} of them had been silent for three weeks or more.")
+            who = "They" if gone == len(listed) else f"{gone:,} of them"
+            sentences.append(f"{who} had been silent for three weeks or more.")
         if unlisted := int(standing.needs_a_word.sum()) - len(listed):
             others = f"{unlisted:,} more {'is' if unlisted == 1 else 'are'} behind too"
             sentences.append(f"{others}, but the list stops at a quarter of the class.")
