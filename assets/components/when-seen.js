@@ -10,9 +10,16 @@
     const watcher = new IntersectionObserver((sights) => sights.some((one) => one.isIntersecting) && setSeen(true));
     watcher.observe(element);
     // The keyboard and a screen reader also need what is below the fold.
-    const timer = setTimeout(() => element.closest("details:not([open])") || setSeen(true), wait);
+    let timer;
+    const drawSoon = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => element.closest("details:not([open])") || setSeen(true), wait);
+    };
+    drawSoon();
+    document.addEventListener("toggle", drawSoon, true);
     return () => {
       watcher.disconnect();
+      document.removeEventListener("toggle", drawSoon, true);
       clearTimeout(timer);
     };
   }, [seen]);

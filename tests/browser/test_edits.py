@@ -225,7 +225,8 @@ def test_a_phone_scrolls_over_charts_and_tables_and_keeps_the_keyboard(user):
     touch(user, 300, 300, rise=150)
     user.until(lambda: user.run("return scrollY") > start + 50)
 
-    user.click("All the numbers", "summary")
+    # Unfolded off screen, as by a screen reader, a table is drawn all the same.
+    user.run("scrollTo(0, 0); arguments[0].click()", user.find("summary", "All the numbers"))
     grid = user.find(".table[data-scrolls]")
     user.find(".ag-pinned-left-cols-container [col-id=c0]")
     assert "sideways" in user.run("return getComputedStyle(arguments[0], ':before').content", grid)

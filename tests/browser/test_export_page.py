@@ -6,7 +6,7 @@ from PIL import Image
 
 from tests.reports.terms import SCRIPT, leaks, readable, write_term
 
-NODE = ".lm-nodes .lm-node"
+NODE = ".lm-nodes .lm-node[aria-label*=events]"  # of the process map, not of the weekly states
 
 
 def test_figures_and_a_report_that_works_offline(user, tmp_path):
