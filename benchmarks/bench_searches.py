@@ -16,7 +16,7 @@ import psutil
 
 import learnmap as lm
 from benchmarks.bench_compare import book_course
-from benchmarks.bench_models import BOOK, book_logs, iteration_seconds
+from benchmarks.bench_models import BOOK
 from benchmarks.classes import hidden_class
 from benchmarks.simulated_log import simulated_log
 from learnmap.pipelines.analyses.clusters import CLUSTERS
@@ -24,8 +24,7 @@ from learnmap.pipelines.analyses.core.analysis import Analysis
 from learnmap.pipelines.analyses.states import STATES
 from learnmap.pipelines.models.search.compiling import warm_up
 
-# Seconds that were recorded on the same kind of machine.
-SEQHMM_101_STARTS, DYNAMAX_ITERATION = 34.6, 0.0336
+SEQHMM_101_STARTS = 34.6  # seconds, recorded on the same kind of machine
 DASK_NODE = Path(__file__).parents[1] / "tests/models/dask_node.py"
 
 
@@ -67,16 +66,10 @@ def roles():
     row("The roles, 4 states, 101 starts", "200 times", wall, cpu, remark)
 
 
-def lone_start():
-    seconds = iteration_seconds(lm.fit(book_logs()[1], states=5, starts=1), starts=1, cycles=10)
-    remark = f"{DYNAMAX_ITERATION / seconds:.0f} times dynamax"
-    row("One iteration of a lone start, the course, 5 states", "50 times", seconds, seconds, remark)
-
-
-def dask():
+def dask(title, **settings):
     """Workers have one thread each, and run on this machine."""
     sessions = hidden_class(5, 25_000, np.random.default_rng(0))
-    search = partial(lm.fit, sessions, states=range(4, 8), starts=32)
+    search = partial(lm.fit, sessions, states=range(4, 8), **settings)
     nodes = []
     with ExitStack() as stack:
 
@@ -105,7 +98,7 @@ def dask():
     (alone, _, first), (wall, cpu, second) = runs
     same = first.table["loglik"].equals(second.table["loglik"])
     remark = f"{alone / wall:.2f} times one worker; the same answer: {same}; workers' CPU: {work}"
-    row("4 to 7 states on two Dask workers", "1.7 times", wall, cpu, remark)
+    row(f"4 to 7 states on two Dask workers, {title}", "1.7 times", wall, cpu, remark)
 
 
 ROWS = {
@@ -116,8 +109,8 @@ ROWS = {
     ),
     "5m": lambda: defaults("5 million events", simulated_log(5_000_000).sessions(), "15 s", repeats=1),
     "roles": roles,
-    "lone": lone_start,
-    "dask": dask,
+    "dask": lambda: dask("32 starts", starts=32),
+    "dask-folds": lambda: dask("32 starts and 5 folds", starts=32, folds=5),
 }
 
 if __name__ == "__main__":
